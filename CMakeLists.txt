@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(cavity VERSION 0.1.0 LANGUAGES CXX)
+
+option(CAVITY_CUDA "Build the CUDA backend if nvcc is found" ON)
+option(CAVITY_PROGRAM "Build the cavity program" ${PROJECT_IS_TOP_LEVEL})
+option(CAVITY_TESTS "Build the tests and the examples" OFF)
+option(CAVITY_WERROR "Treat compiler warnings as errors" OFF)
+option(CAVITY_STATIC_RUNTIME "Link so that the binaries need only libc" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/CavityCuda.cmake)
+include(cmake/CavityAddRule.cmake)
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
+if(CAVITY_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+endif()
+
+add_subdirectory(kernels)
+add_subdirectory(host)
+if(CAVITY_PROGRAM OR CAVITY_TESTS)
+  add_subdirectory(src)
+endif()
+if(CAVITY_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,54 @@
+add_library(cavity_host OBJECT
+  bench/bench.cpp
+  branch/branch.cpp
+  branch/fit.cpp
+  branch/locate.cpp
+  branch/shape.cpp
+  branch/solvability.cpp
+  branch/survey.cpp
+  io/degree_law.cpp
+  io/estimate.cpp
+  io/rows.cpp
+  io/table_file.cpp
+  io/text.cpp
+  model/ensemble.cpp
+  model/parameters.cpp
+  model/point.cpp
+  model/potts.cpp
+  model/registry.cpp
+  population/executor.cpp
+  population/runner.cpp
+  reconstruct/fixed_point.cpp
+  reconstruct/reconstruct.cpp
+  reconstruct/relaxation.cpp
+  reference/potts.cpp
+  threshold/edge.cpp
+  threshold/integer.cpp
+  threshold/threshold.cpp
+  threshold/transitions.cpp
+  threshold/variation.cpp)
+target_link_libraries(cavity_host PRIVATE
+  cavity::extend Boost::headers Eigen3::Eigen fmt::fmt-header-only)
+# Eigen's own SIMD would round differently on different processors.
+target_compile_definitions(cavity_host PRIVATE
+  CAVITY_VERSION="${PROJECT_VERSION}" EIGEN_DONT_VECTORIZE)
+
+add_library(cavity_runtime INTERFACE)
+target_link_libraries(cavity_runtime INTERFACE Threads::Threads)
+if(CAVITY_STATIC_RUNTIME)
+  target_link_options(cavity_runtime INTERFACE -static-libstdc++ -static-libgcc)
+  target_link_libraries(cavity_runtime INTERFACE -l:libgomp.a ${CMAKE_DL_LIBS})
+else()
+  target_link_libraries(cavity_runtime INTERFACE ${OpenMP_CXX_LIBRARIES})
+endif()
+
+add_library(cavity STATIC
+  $<TARGET_OBJECTS:cavity_host> $<TARGET_OBJECTS:cavity_cpu> $<TARGET_OBJECTS:cavity_cuda>)
+add_library(cavity::cavity ALIAS cavity)
+set_target_properties(cavity PROPERTIES LINKER_LANGUAGE CXX)
+target_compile_features(cavity PUBLIC cxx_std_20)
+target_include_directories(cavity PUBLIC include)
+target_link_libraries(cavity PRIVATE cavity_runtime)
+if(CAVITY_CUDA_FLAVOR STREQUAL "device")
+  target_link_libraries(cavity PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,131 @@
+#include "cavity/bench.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cavity/errors.hpp"
+#include "host/model/description.hpp"
+#include "host/population/executor.hpp"
+#include "host/population/sizes.hpp"
+#include "host/reconstruct/relaxation.hpp"
+
+namespace cavity {
+namespace {
+
+struct Case {
+  std::string name;
+  Point point;
+};
+
+constexpr std::size_t potts_cases = 4;
+
+std::vector<Case> cases() {
+  std::vector<Case> all;
+  for (const auto& [q, children, eps] :
+       {std::tuple{5, 2, 0.22}, {4, 9, 0.995}, {3, 6, 0.97}, {7, 4, 0.42}}) {
+    all.push_back({fmt::format("potts q={} k={} eps={}", q, children, eps),
+                   {Potts{.q = q, .eps = eps}, Children{children}}});
+  }
+  all.push_back({"coloring q=4 poisson=8.5", {Coloring{4}, Poisson{8.5}}});
+  all.push_back({"potts q=15 k=2 eps=0.28", {Potts{.q = 15, .eps = 0.28}, Children{2}}});
+  return all;
+}
+
+/// `reference` first, then one core, every core and the GPU.
+std::vector<RunOptions> contenders(const RunOptions& options) {
+  const Executor chosen(options);
+  std::vector<RunOptions> all;
+  const auto add = [&](Backend backend, int threads) {
+    all.push_back({.backend = backend, .threads = threads, .memory = options.memory});
+  };
+  add(Backend::reference, 1);
+  if (options.backend == Backend::automatic || options.backend == Backend::cpu) {
+    add(Backend::cpu, 1);
+    if (chosen.threads() > 1) add(Backend::cpu, chosen.threads());
+  }
+  if (chosen.device().backend == Backend::cuda) add(Backend::cuda, 1);
+  return all;
+}
+
+/// Times the generations between a short run and a long one, so that allocation, the start and
+/// the one costly measurement at the end drop out.
+double updates_per_second(Executor& executor, const Problem& problem, int replicas,
+                          std::uint32_t members, double seconds) {
+  const auto time = [&](std::uint32_t generations) {
+    const std::vector<Task> tasks =
+        replica_tasks(problem, replicas, members, {.warmup = generations - 1}, problem.key);
+    std::vector<const Task*> batch;
+    for (const Task& task : tasks) batch.push_back(&task);
+    double elapsed = 0;
+    for (const kernels::Trace& trace : executor.run(batch, [] { return false; })) {
+      elapsed += trace.seconds;
+    }
+    return elapsed;
+  };
+  const double base = std::min(time(2), time(2));
+  std::uint32_t extra = 2;
+  double elapsed = time(2 + extra) - base;
+  while (elapsed < std::max(seconds / 2, base)) {
+    extra = static_cast<std::uint32_t>(extra * std::clamp(seconds / std::abs(elapsed), 2.0, 16.0));
+    elapsed = time(2 + extra) - base;
+  }
+  return 1.0 * extra * replicas * members / elapsed;
+}
+
+Timing geometric_mean(std::span<const Timing> timings, std::size_t first, std::size_t stride) {
+  Timing mean = timings[first];
+  mean.name = "four Potts cases";
+  mean.replicas = 0;
+  for (double Timing::*value :
+       {&Timing::updates_per_second, &Timing::speedup, &Timing::bytes_per_second}) {
+    double product = 1;
+    for (std::size_t i = 0; i < potts_cases; ++i) product *= timings[first + i * stride].*value;
+    mean.*value = std::pow(product, 1.0 / potts_cases);
+  }
+  return mean;
+}
+
+}  // namespace
+
+std::vector<Timing> bench(const BenchOptions& options) {
+  if (std::isnan(options.seconds) || options.seconds <= 0 || options.seconds > 600) {
+    throw InputError(fmt::format("--seconds must be above 0 and at most 600, not {}", options.seconds));
+  }
+  const std::int64_t population = whole_chunks(options.run.population.value_or(1'000'000));
+  std::vector<Executor> executors;
+  for (const RunOptions& contender : contenders(options.run)) executors.emplace_back(contender);
+  std::vector<std::pair<std::string, Problem>> problems;
+  for (const auto& [name, point] : cases()) {
+    problems.emplace_back(name, make_problem(point, Root::offspring, options.run.seed));
+    for (const Executor& executor : executors) executor.check_fits(problems.back().second, population);
+  }
+  std::vector<double> bandwidths;
+  for (const Executor& executor : executors) bandwidths.push_back(executor.copy_bandwidth());
+
+  const auto members = static_cast<std::uint32_t>(population);
+  std::vector<Timing> timings;
+  for (const auto& [name, problem] : problems) {
+    const std::size_t baseline = timings.size();
+    for (std::size_t i = 0; i < executors.size(); ++i) {
+      const Backend backend = executors[i].device().backend;
+      const int threads = backend == Backend::cuda ? 0 : executors[i].threads();
+      // A GPU gets a batch that fills it and outgrows its cache.
+      const auto filling = static_cast<int>(std::clamp((1U << 25) / members, 1U, 4096U));
+      const int replicas = backend == Backend::cuda ? options.run.replicas.value_or(filling) : threads;
+      const double rate = updates_per_second(executors[i], problem, replicas, members, options.seconds);
+      const double bytes = make_task(problem, 1, {}, Key()).job.floats_per_update() *
+                           (backend == Backend::reference ? sizeof(double) : sizeof(float));
+      timings.push_back({name, backend, threads, population, replicas, rate,
+                         i == 0 ? 1 : rate / timings[baseline].updates_per_second, rate * bytes,
+                         bandwidths[i]});
+    }
+  }
+  for (std::size_t i = 0; i < executors.size(); ++i) {
+    timings.push_back(geometric_mean(timings, i, executors.size()));
+  }
+  return timings;
+}
+
+}  // namespace cavity

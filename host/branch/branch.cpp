@@ -1,0 +1,113 @@
+#include "host/branch/branch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/model/parameters.hpp"
+#include "host/population/sizes.hpp"
+
+namespace cavity {
+
+using kernels::Knob;
+namespace field = kernels::field;
+
+Axis degree_axis(const Problem& problem) {
+  Axis axis{.knob = Knob::degree, .origin = 0, .limit = max_degree};
+  if (problem.transmission > 0) axis.linear = 1 / problem.transmission;
+  return axis;
+}
+
+// The far origin makes the controller's steps nearly the same over all of [−1, 1].
+Axis selection_axis() { return {.knob = Knob::selection, .origin = -8, .limit = 1, .gain = 0.2}; }
+
+Problem with_knob(Problem problem, Knob knob, double value) {
+  if (knob == Knob::rule) problem.control = value;
+  if (knob == Knob::degree) problem.inputs.back().mean = problem.inputs.back().graph_degree = value;
+  return problem;
+}
+
+Branch::Branch(Session& session, Problem problem, const Axis& axis)
+    : session_(&session), problem_(std::move(problem)), axis_(axis), reach_(axis.limit) {
+  problem_.key = problem_.key.with(static_cast<int>(axis.knob)).with(problem_.control);
+  if (axis.knob == Knob::selection) return;
+  find_start();
+  problem_ = with_knob(problem_, axis.knob, start_);
+  const double doubled = axis.origin + 2 * (start_ - axis.origin);
+  if (axis.sign() * doubled < axis.sign() * axis.limit) reach_ = doubled;
+}
+
+/// With many colors the fold lies far below the linear instability, where runs would be slow and
+/// the controller far from home. So climb from a weak signal until the information survives.
+void Branch::find_start() {
+  constexpr int rungs_per_octave = 4;
+  constexpr int octaves = 14;
+  const kernels::Schedule schedule{.warmup = 31};
+  for (int rung = octaves * rungs_per_octave; rung > 0; rung -= rungs_per_octave) {
+    std::vector<Task> tasks;
+    for (int i = rung; i > rung - rungs_per_octave; --i) {
+      const double share = std::exp2(-1.0 * i / rungs_per_octave);
+      tasks.push_back(fix(axis_.origin + share * (axis_.top() - axis_.origin), kernels::chunk_size,
+                          schedule, problem_.key.with("start").with(i)));
+    }
+    for (const kernels::Trace& trace : session_->run(tasks)) {
+      start_ = trace.mean(field::knob);
+      if (trace.mean(field::order) > 0.5 * problem_.max_order) return;
+    }
+  }
+  start_ = axis_.top();
+}
+
+double Branch::sensitivity(double order, double value) const {
+  // Selection acts through the spread of the members, which shrinks as they become certain.
+  const double spread = axis_.knob == Knob::selection ? 1 - order / problem_.max_order : 1;
+  return axis_.gain / spread * (value - axis_.origin);
+}
+
+Task Branch::hold(double order, double start, std::uint32_t members,
+                  const kernels::Schedule& schedule, Key key) const {
+  const double weakest =
+      axis_.knob == Knob::selection ? -1 : axis_.origin + (start_ - axis_.origin) / 16;
+  const auto [low, high] = std::minmax(weakest, reach_);
+  start = std::clamp(start, low, high);
+  Task task = make_task(problem_, members, schedule, key);
+  task.job.informed = order / problem_.max_order;
+  task.job.steering = {.knob = axis_.knob,
+                       .target = order,
+                       .start = start,
+                       .origin = axis_.origin,
+                       .gain = sensitivity(order, start) / (start - axis_.origin),
+                       .low = low,
+                       .high = high};
+  return task;
+}
+
+Task Branch::fix(double value, std::uint32_t members, const kernels::Schedule& schedule,
+                 Key key) const {
+  Task task = make_task(with_knob(problem_, axis_.knob, value), members, schedule, key);
+  task.job.steering.start = value;
+  return task;
+}
+
+std::vector<Sample> Branch::sample(const std::vector<Task>& tasks) const {
+  const std::vector<kernels::Trace> traces = session_->run(tasks);
+  std::vector<Sample> samples;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    const kernels::Job& job = tasks[i].job;
+    const kernels::Trace& trace = traces[i];
+    const bool steered = job.steering.knob != Knob::none;
+    Sample sample{.abscissa = steered ? job.steering.target : job.steering.start,
+                  .members = 1.0 * job.members,
+                  .updates = 2.0 * job.members * job.schedule.block_length};
+    for (int f = 0; f < trace.fields; ++f) {
+      sample.means.push_back(trace.mean(f));
+      sample.drifts.push_back(trace.at(1, f) - trace.at(0, f));
+    }
+    sample.clamped = sample.means[field::clamped] > 0.02;
+    sample.lost = steered && (std::abs(sample.means[field::order] / sample.abscissa - 1) > 0.03 ||
+                              sample.means[field::squared_miss] > 0.1);
+    samples.push_back(std::move(sample));
+  }
+  return samples;
+}
+
+}  // namespace cavity

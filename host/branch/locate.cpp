@@ -1,0 +1,252 @@
+#include "host/branch/locate.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "host/population/sizes.hpp"
+
+namespace cavity {
+namespace {
+
+using enum Located::Outcome;
+using enum Landmark::Type;
+namespace field = kernels::field;
+
+/// Half of the runs are near the middle, where the answer is. An integral needs them spread out.
+constexpr std::array centered_nodes{-1.0, -0.6, -0.2, -0.05, 0.05, 0.2, 0.6, 1.0};
+constexpr std::array spread_nodes{-1.0, -0.75, -0.45, -0.15, 0.15, 0.45, 0.75, 1.0};
+/// Each run has a companion this many times smaller, which measures the 1/M bias.
+constexpr std::uint32_t size_ratio = 16;
+constexpr std::uint32_t shortest_block = 96;
+constexpr std::uint32_t longest_warmup = 8192;
+constexpr int max_rounds = 30;
+/// One round is at most this many times the work before it, since the window may still move.
+constexpr double max_growth = 16;
+/// Floats moved in one search: hours on a few cores, minutes on a GPU.
+constexpr double work_limit = 1e14;
+
+class Locator {
+ public:
+  Locator(const Branch& branch, Search search) : branch_(branch), search_(std::move(search)) {
+    set_window(search_.window.center, search_.window.half_width);
+  }
+
+  Located run() {
+    for (int round = 0; round < max_rounds; ++round) {
+      const std::vector<Sample> fresh = branch_.sample(plan(round));
+      if (!std::ranges::all_of(fresh, &Sample::held)) {
+        if (!retreat(fresh)) break;
+      } else if (drifts(fresh) && warmup_ < longest_warmup) {
+        warmup_ *= 2;
+        samples_.clear();
+      } else {
+        samples_.insert(samples_.end(), fresh.begin(), fresh.end());
+        if (assess(fit_branch(samples_, search_.window, search_.landmark))) break;
+      }
+    }
+    return result_;
+  }
+
+ private:
+  /// Spends `wanted_updates_` first on longer runs, then on larger ones, then on more.
+  [[nodiscard]] std::vector<Task> plan(int round) const {
+    const Session& session = branch_.session();
+    const auto& nodes = search_.landmark.type == equal_areas ? spread_nodes : centered_nodes;
+    const std::uint32_t least =
+        least_members(session.backend(), search_.steered ? search_.window.at(-1) : 0.3);
+    // Fewer than two runs of each kind would leave the jackknife nothing to leave out.
+    int replicas = std::max(2, session.options().replicas.value_or(4));
+    std::uint32_t members = chosen_members(session.options(),
+                                           default_members(branch_.problem(), 8192, 2048));
+    members = std::max(members, least * (least > kernels::chunk_size ? size_ratio : 4));
+    const auto block_needed = [&] {
+      return wanted_updates_ / (2.0 * members * replicas * std::ssize(nodes));
+    };
+    while (block_needed() > 512 && members < 65536 && !session.options().population) members *= 2;
+    while (block_needed() > 2048) replicas *= 2;
+    const std::uint32_t block =
+        std::max(shortest_block, 16 * static_cast<std::uint32_t>(std::ceil(block_needed() / 16)));
+    const auto small = static_cast<std::uint32_t>(whole_chunks(members / size_ratio));
+
+    std::vector<Task> tasks;
+    const Key key = search_.key.with(round);
+    for (const double node : nodes) {
+      for (int i = 0; i < 2 * replicas; ++i) {
+        const bool large = i < replicas;
+        const kernels::Schedule schedule{warmup_, 2, large ? block : 2 * block,
+                                         search_.measure_every};
+        const double abscissa = search_.window.at(node);
+        const std::uint32_t size = large ? members : small;
+        const Key own = key.with(tasks.size());
+        tasks.push_back(search_.steered ? branch_.hold(abscissa, search_.start, size, schedule, own)
+                                        : branch_.fix(abscissa, size, schedule, own));
+      }
+    }
+    return tasks;
+  }
+
+  /// Some runs were not held. Narrows the window if those in its middle were.
+  bool retreat(const std::vector<Sample>& fresh) {
+    const auto failed_inside = [&](const Sample& sample) {
+      return !sample.held() && std::abs(search_.window.position(sample.abscissa)) < 0.5;
+    };
+    result_.outcome = std::ranges::any_of(fresh, &Sample::clamped) ? clamped : lost;
+    if (std::ranges::any_of(fresh, failed_inside) || search_.landmark.type == equal_areas) {
+      return false;
+    }
+    widest_ = search_.window.half_width / 2;
+    set_window(search_.window.center, widest_);
+    return true;
+  }
+
+  /// Whether the runs were still relaxing while they were recorded.
+  [[nodiscard]] bool drifts(const std::vector<Sample>& fresh) const {
+    const int watched = search_.steered ? field::knob : field::order;
+    const Estimate drift = mean_of(fresh, [&](const Sample& sample) {
+      return sample.drifts[watched] * sample.updates;
+    });
+    return std::abs(drift.value) > 3.5 * drift.error;
+  }
+
+  /// Keeps the samples that the new window covers.
+  void set_window(double center, double half_width) {
+    const double room = search_.highest - search_.lowest;
+    half_width = std::min({half_width, widest_, room / 2});
+    if (search_.steered && search_.landmark.type != equal_areas) {
+      // The branch is singular at both ends of the order parameter's range.
+      const double top = branch_.problem().max_order;
+      center = std::clamp(center, search_.lowest, search_.highest);
+      half_width = std::min(half_width, 0.6 * std::min(center, top - center));
+    }
+    center = std::max(search_.lowest + half_width, std::min(center, search_.highest - half_width));
+    search_.window = {center, half_width};
+    std::erase_if(samples_, [&](const Sample& sample) {
+      return std::abs(search_.window.position(sample.abscissa)) > 1.1;
+    });
+  }
+
+  /// Decides what the next round is. True if there is to be none.
+  bool assess(const Fit& fit) {
+    const Window window = search_.window;
+    const Landmark::Type type = search_.landmark.type;
+    const Estimate goal = fit.fields[search_.goal_field];
+    const double u = fit.position.value;
+    result_ = {lost, fit.fields, fit.rise.value / std::pow(window.half_width, 2), window};
+    if (search_.steered && std::abs(u) <= 1) search_.start = fit.fields[field::knob].value;
+
+    // Noise alone must not be what makes the landmark, or moves the window.
+    const bool resolved = type == minimum ? fit.rise.value > 5 * fit.rise.error ||
+                                                (std::abs(u) == 1 && fit.position.error < 0.01)
+                                          : fit.position.error < 0.25;
+    const double tolerance = search_.tolerance(goal);
+    const bool centered = type == equal_areas ? u > -0.5 && u < 1 : std::abs(u) < 0.5;
+    if (resolved && !centered) {
+      if (type == equal_areas) return !stretch(u);
+      set_window(window.at(std::clamp(u, -1.5, 1.5)), window.half_width);
+      if (std::abs(window.position(search_.window.center)) > 0.1) {
+        wanted_updates_ = 0;
+        return false;
+      }
+      // The window is against a bound.
+      result_.outcome = outside;
+      if (std::abs(u) > 1 + 3 * fit.position.error || (type == minimum && std::abs(u) == 1)) {
+        return true;
+      }
+    }
+    if (resolved) result_.outcome = std::abs(u) > 1 ? outside : imprecise;
+    if (resolved && goal.error <= tolerance) {
+      if (result_.outcome == imprecise) result_.outcome = found;
+      return true;
+    }
+
+    const double needed = resolved ? std::pow(goal.error / tolerance, 2) : 4;
+    const double done = recorded_updates();
+    const double floats = make_task(branch_.problem(), 1, {}, Key()).job.floats_per_update();
+    if (needed * done * floats > (resolved ? work_limit : work_limit / 100)) return true;
+    const double growth = std::clamp(1.25 * needed, 1.5, max_growth);
+    if (type != equal_areas) resize(fit, resolved, std::sqrt(std::min(needed, growth)));
+    wanted_updates_ = growth * done - recorded_updates();
+    return false;
+  }
+
+  /// A window should be only as wide as it takes to see the landmark clearly: a wider one costs
+  /// truncation error. The next round will divide the errors by `gain`.
+  void resize(const Fit& fit, bool resolved, double gain) {
+    const Estimate goal = fit.fields[search_.goal_field];
+    double scale = 1.5;
+    if (resolved) {
+      scale = search_.landmark.type == minimum
+                  ? std::sqrt(120 * goal.error / gain / std::abs(fit.rise.value))
+                  : 30 * fit.position.error / gain;
+      if (fit.truncation[search_.goal_field] > 0.85 * goal.error) scale = std::min(scale, 0.6);
+      if (scale > 0.6) return;
+    }
+    const Window window = search_.window;
+    set_window(resolved ? window.at(fit.position.value) : window.center,
+               window.half_width * std::max(scale, 0.3));
+  }
+
+  /// An integral's window starts near order 0, so only its upper end moves.
+  bool stretch(double u) {
+    const Window window = search_.window;
+    const double factor = u > 0 ? 1.3 : 0.7;
+    if (window.at(1) * factor > search_.highest) return false;
+    set_window(window.center * factor, window.half_width * factor);
+    return true;
+  }
+
+  [[nodiscard]] double recorded_updates() const {
+    double updates = 0;
+    for (const Sample& sample : samples_) updates += sample.updates;
+    // The companions are an eighth as much again.
+    return updates * 8 / 9;
+  }
+
+  const Branch& branch_;
+  Search search_;
+  std::vector<Sample> samples_;
+  Located result_;
+  std::uint32_t warmup_ = 128;
+  double wanted_updates_ = 0;
+  double widest_ = INFINITY;
+};
+
+}  // namespace
+
+Located locate(const Branch& branch, Search search) {
+  return Locator(branch, std::move(search)).run();
+}
+
+Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance) {
+  const Branch& branch = survey.branch();
+  const std::vector<SurveyPoint>& points = survey.points();
+  const SurveyPoint& best = points[index];
+  const double top = branch.problem().max_order;
+  Window window{best.order, best.order};
+  if (index > 0 && index + 1 < points.size()) {
+    const SurveyPoint& left = points[index - 1];
+    const SurveyPoint& right = points[index + 1];
+    const double span = right.order - left.order;
+    const auto slope = [&](const SurveyPoint& other) {
+      return (other.strength.value - best.strength.value) / (other.order - best.order);
+    };
+    const double curvature = (slope(right) - slope(left)) / span;
+    if (!left.held || !right.held) {
+      window.half_width = span / 4;
+    } else if (curvature * span * span / 4 > 5 * best.strength.error) {
+      // The parabola through the three points, and a width over which it rises by 15 errors.
+      window = {(left.order + best.order - slope(left) / curvature) / 2,
+                std::max(span / 6, std::sqrt(15 * best.strength.error / curvature))};
+    }
+  }
+  return {.landmark = {minimum, field::knob, branch.axis().sign()},
+          .window = window,
+          .lowest = 5e-4 * top,
+          .highest = 0.995 * top,
+          .start = best.fields[field::knob].value,
+          .tolerance = std::move(tolerance),
+          .key = branch.problem().key.with("fold").with(best.order)};
+}
+
+}  // namespace cavity

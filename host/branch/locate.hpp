@@ -1,0 +1,55 @@
+// Finds a landmark of a branch to a given error: run, fit, move the window, and run more.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "host/branch/fit.hpp"
+#include "host/branch/survey.hpp"
+
+namespace cavity {
+
+/// The standard error wanted of an estimate, which may depend on its value.
+using Tolerance = std::function<double(const Estimate&)>;
+
+struct Search {
+  Landmark landmark;
+  Window window;
+  /// The window stays between these.
+  double lowest = 0;
+  double highest = 0;
+  /// If false, the abscissa is the knob and not the order parameter.
+  bool steered = true;
+  double start = 0;  ///< a guess at the knob
+  int goal_field = kernels::field::knob;
+  Tolerance tolerance;
+  std::uint32_t measure_every = 16;
+  Key key;
+};
+
+struct Located {
+  enum class Outcome : std::uint8_t {
+    found,
+    imprecise,  ///< found, but the tolerance is beyond the limit on work
+    clamped,    ///< the knob reaches the end of its range there
+    outside,    ///< it lies beyond the window's bounds; `fields` is an extrapolation
+    lost,
+  };
+  Outcome outcome = Outcome::lost;
+  Fields fields;
+  /// For a minimum: sign × knob ≈ its least value + curvature × (order − its order)².
+  double curvature = 0;
+  Window window;
+
+  [[nodiscard]] bool exists() const {
+    return outcome == Outcome::found || outcome == Outcome::imprecise;
+  }
+};
+
+Located locate(const Branch& branch, Search search);
+
+/// A search for the fold near the survey's point of this index.
+Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance);
+
+}  // namespace cavity

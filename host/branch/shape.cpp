@@ -1,0 +1,126 @@
+#include "host/branch/shape.hpp"
+
+#include <Eigen/Core>
+#include <Eigen/LU>
+#include <algorithm>
+#include <cmath>
+
+namespace cavity {
+namespace {
+
+using enum Shape::Onset;
+
+/// Decisions are made at five standard errors, since there are many points and many looks.
+constexpr double certain = 5;
+
+/// The slope a in strength − linear = aΨ + bΨ² + cΨ³, fitted to as many of the lowest points as
+/// that form describes.
+std::optional<Estimate> initial_slope(const std::vector<SurveyPoint>& held, double linear,
+                                      double widest) {
+  std::optional<Estimate> slope;
+  Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
+  Eigen::Vector3d moments = Eigen::Vector3d::Zero();
+  double squares = 0;
+  double freedom = -3;
+  for (const SurveyPoint& point : held) {
+    if (point.order > widest) break;
+    const double u = point.order / widest;
+    const Eigen::Vector3d row = Eigen::Vector3d(u, u * u, u * u * u) / point.strength.error;
+    const double excess = (point.strength.value - linear) / point.strength.error;
+    normal += row * row.transpose();
+    moments += row * excess;
+    squares += excess * excess;
+    if (++freedom < 2) continue;
+    const Eigen::Matrix3d covariance = normal.inverse();
+    const Eigen::Vector3d solution = covariance * moments;
+    if (squares - solution.dot(moments) > freedom + 3 * std::sqrt(2 * freedom)) continue;
+    slope = Estimate{solution(0) / widest, std::sqrt(covariance(0, 0)) / widest};
+  }
+  return slope;
+}
+
+/// The weighted mean of a point and its held neighbors. It cannot lie below the branch's minimum.
+Estimate neighborhood(const std::vector<SurveyPoint>& points, std::size_t index) {
+  double weights = 0;
+  double sum = 0;
+  for (std::size_t i = index - std::min<std::size_t>(index, 1);
+       i <= index + 1 && i < points.size(); ++i) {
+    if (!points[i].held) continue;
+    const double weight = std::pow(points[i].strength.error, -2);
+    weights += weight;
+    sum += weight * points[i].strength.value;
+  }
+  return {sum / weights, 1 / std::sqrt(weights)};
+}
+
+/// Points beyond `after` that nothing later undercuts, with a clear hump before them.
+std::vector<std::size_t> later_folds(const std::vector<SurveyPoint>& points, std::size_t after) {
+  std::vector<std::size_t> folds;
+  const SurveyPoint* hump = nullptr;
+  for (std::size_t i = after; i < points.size(); ++i) {
+    if (!points[i].held) continue;
+    const Estimate own = points[i].strength;
+    if (hump == nullptr || own.value > hump->strength.value) hump = &points[i];
+    const bool undercut = std::any_of(
+        points.begin() + static_cast<std::ptrdiff_t>(i), points.end(),
+        [&](const SurveyPoint& later) { return later.held && later.strength.value < own.value; });
+    if (!undercut &&
+        hump->strength.value - own.value > certain * std::hypot(own.error, hump->strength.error)) {
+      folds.push_back(i);
+      hump = nullptr;
+    }
+  }
+  return folds;
+}
+
+bool below(const Estimate& estimate, double level) {
+  return estimate.value + certain * estimate.error < level;
+}
+
+}  // namespace
+
+Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
+  const std::vector<SurveyPoint>& points = survey.points();
+  const double top = survey.branch().problem().max_order;
+  for (;;) {
+    const std::optional<std::size_t> best = survey.weakest();
+    if (!best) return {};
+    const SurveyPoint& lowest = points[*best];
+    if (!linear || below(lowest.strength, *linear) || below(neighborhood(points, *best), *linear)) {
+      // Sharpen a flat bottom until a window around its lowest point is likely to hold the fold.
+      const auto contends = [level = lowest.strength](const SurveyPoint& point) {
+        return point.held && point.strength.value - 3 * point.strength.error < level.value;
+      };
+      if (std::ranges::count_if(points, contends) > 4 && survey.refine(contends, 2)) continue;
+      Shape shape{fold, later_folds(points, *best)};
+      shape.folds.insert(shape.folds.begin(), *best);
+      return shape;
+    }
+    const std::vector<SurveyPoint> held = survey.held_points();
+    if (!points.front().held || held.size() < 5) return {};
+
+    double depth = 0;
+    double noise = 0;
+    bool dips = false;
+    for (const SurveyPoint& point : held) {
+      const double margin = (point.strength.value - *linear) / point.strength.error;
+      if (margin > 3) continue;
+      depth = std::max(depth, *linear - point.strength.value);
+      noise = std::max(noise, point.strength.error);
+      dips = dips || margin < -3 || point.order > 0.3 * top;
+    }
+    const std::optional<Estimate> slope = initial_slope(held, *linear, 0.3 * top);
+    if (!dips && slope && slope->value > certain * slope->error) {
+      return {continuous, later_folds(points, 0)};
+    }
+    // Two levels are cheap, and are always spent before giving up.
+    const auto near_linear = [&](const SurveyPoint& point) {
+      return point.held && point.strength.value - 15 * point.strength.error < *linear;
+    };
+    if (!survey.refine(near_linear, std::max(depth, noise) > tolerance ? Survey::max_level : 2)) {
+      return {undecided, later_folds(points, *best), std::max(depth, noise)};
+    }
+  }
+}
+
+}  // namespace cavity

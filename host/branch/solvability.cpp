@@ -1,0 +1,102 @@
+#include "host/branch/solvability.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cavity {
+namespace {
+
+using enum Solvability::Verdict;
+namespace field = kernels::field;
+
+/// A fold is not told from κ = 0 more finely than this, about 1e-5 of the signal.
+constexpr double finest_selection = 1e-4;
+
+/// Held by a κ that is clearly negative, or not to be held down at all: it would grow unsteered.
+bool grows(const SurveyPoint& point) {
+  if (point.held) return point.strength.value + 5 * point.strength.error < 0;
+  return point.strength.value < -0.9;
+}
+
+bool doubtful(const SurveyPoint& point) {
+  return point.held && point.strength.value - 4 * point.strength.error < 0;
+}
+
+/// κ crosses 0 somewhere above `floor`; interpolates the last crossing that the survey shows.
+Solvability solvable_above(const std::vector<SurveyPoint>& points, double floor) {
+  double guess = points.front().order;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double low = points[i].strength.value;
+    if (low >= 0 || (!points[i].held && !grows(points[i]))) continue;
+    guess = points[i].order;
+    if (i + 1 == points.size() || points[i + 1].strength.value <= 0) continue;
+    guess += (points[i + 1].order - guess) * low / (low - points[i + 1].strength.value);
+  }
+  return {solvable, floor, guess};
+}
+
+/// Whether the branch may dip below 0 around the lowest point, between the survey's targets.
+bool may_dip(const std::vector<SurveyPoint>& points, std::size_t best) {
+  if (best == 0 || best + 1 == points.size()) return false;
+  const double own = points[best].strength.value;
+  const double rise =
+      std::max(points[best - 1].strength.value, points[best + 1].strength.value) - own;
+  return doubtful(points[best]) || own < rise / 2 + 4 * points[best].strength.error;
+}
+
+Solvability decide_at_fold(const Survey& survey, std::size_t best) {
+  const Located fold = locate(survey.branch(), fold_search(survey, best, [](const Estimate& knob) {
+                                return std::max(std::abs(knob.value) / 5, finest_selection);
+                              }));
+  if (!fold.exists()) return {};
+  const Estimate knob = fold.fields[field::knob];
+  if (std::abs(knob.value) < 3.5 * knob.error) return {};
+  if (knob.value > 0) return {unsolvable};
+  const double order = fold.fields[field::order].value;
+  return {solvable, order, order + std::sqrt(-knob.value / fold.curvature)};
+}
+
+}  // namespace
+
+Solvability decide_solvability(Survey& survey) {
+  const std::vector<SurveyPoint>& points = survey.points();
+  const Problem& problem = survey.branch().problem();
+  // Near the linear instability κ vanishes with the order parameter, so the lowest points stay
+  // in doubt at any effort.
+  const double faint = 0.012 * problem.max_order;
+  do {
+    const auto last_growing = std::find_if(points.rbegin(), points.rend(), grows);
+    if (last_growing != points.rend()) {
+      const std::size_t best = survey.weakest().value_or(0);
+      return solvable_above(points, std::min(points[best].order, last_growing->order) / 2);
+    }
+    if (problem.unstable() && !doubtful(points[2])) return solvable_above(points, 0);
+  } while (survey.refine(doubtful, 2));
+  if (problem.unstable()) return solvable_above(points, 0);
+
+  const std::optional<std::size_t> best = survey.weakest();
+  if (!best) return {unsolvable};
+  if (points[*best].order > faint && may_dip(points, *best)) return decide_at_fold(survey, *best);
+  const auto last_doubtful = std::find_if(points.rbegin(), points.rend(), doubtful);
+  if (last_doubtful == points.rend()) return {unsolvable};
+  if (last_doubtful->order > 2 * faint) return {};
+  return {.verdict = unsolvable, .blind_below = last_doubtful->order};
+}
+
+Located locate_fixed_point(const Branch& branch, const Solvability& solvability) {
+  const double top = branch.problem().max_order;
+  const double lowest = std::max(solvability.floor, 1e-3 * top);
+  const double half_width = std::min(solvability.guess - solvability.floor, 0.04 * top);
+  return locate(branch, {.landmark = {Landmark::Type::root, field::knob, 1},
+                         .window = {solvability.guess, half_width},
+                         .lowest = lowest,
+                         .highest = 0.995 * top,
+                         .goal_field = field::order,
+                         .tolerance = [](const Estimate& order) {
+                           return std::max(2e-4, 0.005 * order.value);
+                         },
+                         .measure_every = 4,
+                         .key = branch.problem().key.with("fixed point")});
+}
+
+}  // namespace cavity

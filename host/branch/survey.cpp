@@ -1,0 +1,117 @@
+#include "host/branch/survey.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "host/population/sizes.hpp"
+
+namespace cavity {
+namespace {
+
+/// Targets, as shares of the largest order parameter. Weak transitions fold near the low end, and
+/// those with many colors near the high end.
+constexpr std::array shares{0.003, 0.006, 0.011, 0.018, 0.028, 0.042, 0.06, 0.085,
+                            0.12,  0.16,  0.21,  0.27,  0.34,  0.42,  0.5,  0.58,
+                            0.66,  0.73,  0.79,  0.84,  0.88,  0.91,  0.94, 0.96};
+constexpr std::size_t first_upper = 14;
+constexpr std::size_t replicas = 4;
+/// Short runs keep the bias, which goes as 1/M, well under the error, which goes as 1/√(M × length).
+constexpr kernels::Schedule schedule{
+    .warmup = 128, .blocks = 2, .block_length = 64, .measure_every = 16};
+
+}  // namespace
+
+Survey::Survey(const Branch& branch) : branch_(&branch) {
+  std::vector<std::size_t> upper;
+  std::vector<std::size_t> lower;
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    const double order = shares[i] * branch.problem().max_order;
+    if (least_members(branch.session().backend(), order) > (1U << 18)) continue;
+    (i < first_upper ? lower : upper).push_back(points_.size());
+    points_.push_back({.order = order});
+  }
+  measure(upper);
+  // Far down the unstable side of a strong fold, nothing can be held and nothing is to be found.
+  const bool strong_fold = weakest() && !points_[upper[0]].held && !points_[upper[1]].held;
+  if (strong_fold) {
+    points_.erase(points_.begin(), points_.begin() + std::ssize(lower));
+  } else {
+    measure(lower);
+  }
+}
+
+std::vector<SurveyPoint> Survey::held_points() const {
+  std::vector<SurveyPoint> held;
+  std::ranges::copy_if(points_, std::back_inserter(held), &SurveyPoint::held);
+  return held;
+}
+
+std::optional<std::size_t> Survey::weakest() const {
+  std::optional<std::size_t> best;
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    if (!points_[i].held) continue;
+    if (!best || points_[i].strength.value < points_[*best].strength.value) best = i;
+  }
+  return best;
+}
+
+bool Survey::refine(const std::function<bool(const SurveyPoint&)>& chosen, int last_level) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    if (points_[i].level < last_level && chosen(points_[i])) indices.push_back(i);
+  }
+  if (!indices.empty()) measure(indices);
+  return !indices.empty();
+}
+
+void Survey::measure(const std::vector<std::size_t>& indices) {
+  const Problem& problem = branch_->problem();
+  std::vector<Task> tasks;
+  for (const std::size_t i : indices) {
+    SurveyPoint& point = points_[i];
+    ++point.level;
+    const std::uint32_t members = std::max(default_members(problem, 2048, 512),
+                                           least_members(branch_->session().backend(), point.order))
+                                  << (2 * point.level);
+    const double start = point.held ? point.fields[kernels::field::knob].value : branch_->start();
+    const Key key = problem.key.with("survey").with(point.order).with(point.level);
+    for (std::size_t replica = 0; replica < replicas; ++replica) {
+      tasks.push_back(branch_->hold(point.order, start, members, schedule, key.with(replica)));
+    }
+  }
+
+  const std::vector<Sample> samples = branch_->sample(tasks);
+  for (std::size_t n = 0; n < indices.size(); ++n) {
+    SurveyPoint& point = points_[indices[n]];
+    const auto own = std::span(samples).subspan(n * replicas, replicas);
+    point.fields.clear();
+    for (std::size_t f = 0; f < own.front().means.size(); ++f) {
+      point.fields.push_back(mean_of(own, [f](const Sample& sample) { return sample.means[f]; }));
+    }
+    const Estimate knob = point.fields[kernels::field::knob];
+    point.strength = {branch_->axis().sign() * knob.value, knob.error};
+    point.held = std::ranges::all_of(own, &Sample::held);
+    point.clamped = std::ranges::any_of(own, &Sample::clamped);
+    point.updates = own.front().updates * replicas;
+    if (point.held) point.noises.push_back(knob.error * knob.error * point.updates);
+  }
+  pool_errors();
+}
+
+/// Four replicas give a poor variance, but it changes slowly along the branch.
+void Survey::pool_errors() {
+  constexpr std::size_t reach = 3;
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    if (!points_[i].held) continue;
+    double sum = 0;
+    double count = 0;
+    for (std::size_t j = i - std::min(i, reach); j <= i + reach && j < points_.size(); ++j) {
+      sum = std::accumulate(points_[j].noises.begin(), points_[j].noises.end(), sum);
+      count += static_cast<double>(points_[j].noises.size());
+    }
+    points_[i].strength.error = std::sqrt(sum / count / points_[i].updates);
+  }
+}
+
+}  // namespace cavity

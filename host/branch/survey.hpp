@@ -1,0 +1,50 @@
+// A coarse view of a whole branch, sharpened only where a decision needs it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "cavity/result.hpp"
+#include "host/branch/branch.hpp"
+#include "host/population/statistics.hpp"
+
+namespace cavity {
+
+struct SurveyPoint {
+  double order = 0;
+  /// The knob times the axis's sign: how strong a signal this fixed point needs.
+  Estimate strength;
+  Fields fields;
+  bool held = false;
+  bool clamped = false;
+  int level = -1;              ///< each level has four times the members of the last
+  double updates = 0;          ///< behind `strength`
+  std::vector<double> noises;  ///< variance × updates, from each level at which it was held
+};
+
+class Survey {
+ public:
+  static constexpr int max_level = 4;
+
+  explicit Survey(const Branch& branch);
+
+  [[nodiscard]] const Branch& branch() const { return *branch_; }
+  /// By increasing order parameter.
+  [[nodiscard]] const std::vector<SurveyPoint>& points() const { return points_; }
+  [[nodiscard]] std::vector<SurveyPoint> held_points() const;
+  /// The held point that needs the weakest signal.
+  [[nodiscard]] std::optional<std::size_t> weakest() const;
+
+  /// Halves the errors of the chosen points. False if none of them can go further.
+  bool refine(const std::function<bool(const SurveyPoint&)>& chosen, int last_level = max_level);
+
+ private:
+  void measure(const std::vector<std::size_t>& indices);
+  void pool_errors();
+
+  const Branch* branch_;
+  std::vector<SurveyPoint> points_;
+};
+
+}  // namespace cavity

@@ -1,0 +1,128 @@
+// Every result as a flat row. The column names are a contract with users' scripts.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "cavity/bench.hpp"
+#include "cavity/reconstruct.hpp"
+#include "cavity/threshold.hpp"
+
+namespace cavity {
+namespace {
+
+template <class Enum, std::size_t Count>
+std::string name_of(Enum value, const std::array<const char*, Count>& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
+std::string law_text(const DegreeLaw& law) {
+  std::vector<std::string> entries;
+  for (const auto& [degree, share] : law) entries.push_back(fmt::format("{}:{}", degree, share));
+  return fmt::to_string(fmt::join(entries, ","));
+}
+
+Row operator+(Row row, const Row& more) {
+  row.insert(row.end(), more.begin(), more.end());
+  return row;
+}
+
+Row columns_of(const Observables& values) {
+  return {{"psi", values.psi},       {"information", values.information},
+          {"tv", values.tv},         {"complexity", values.complexity},
+          {"frozen", values.frozen}, {"accuracy", values.accuracy}};
+}
+
+}  // namespace
+
+std::string version() { return CAVITY_VERSION; }
+
+std::string to_string(Status status) {
+  return name_of(status, std::array{"ok", "not_converged", "interrupted"});
+}
+
+std::string to_string(Backend backend) {
+  return name_of(backend, std::array{"auto", "cuda", "cpu", "reference"});
+}
+
+std::string to_string(Kind kind) {
+  return name_of(kind, std::array{"reconstruction", "condensation", "kesten-stigum"});
+}
+
+std::string to_string(Transition transition) {
+  return name_of(transition, std::array{"continuous", "discontinuous", "undecided", "none"});
+}
+
+Row to_row(const Point& point) {
+  Row row{{"model", point.model.name}};
+  for (const Parameter& parameter : parameters()) {
+    const std::optional<double> value = point.get(parameter.name);
+    if (!value) continue;
+    Cell cell = *value;
+    if (parameter.type == Parameter::Type::integer) cell = static_cast<std::int64_t>(*value);
+    if (parameter.type == Parameter::Type::flag) cell = *value != 0;
+    row.emplace_back(parameter.name, cell);
+  }
+  const Ensemble& ensemble = point.ensemble;
+  if (!ensemble.degrees.empty()) row.emplace_back("degrees", law_text(ensemble.degrees));
+  if (!ensemble.offspring.empty()) row.emplace_back("offspring", law_text(ensemble.offspring));
+  return row;
+}
+
+Row to_row(const Reconstruction& result) {
+  return to_row(result.point) + columns_of(result) +
+         Row{{"generations", result.generations},
+             {"population", result.population},
+             {"replicas", std::int64_t{result.replicas}},
+             {"method", name_of(result.method, std::array{"iterated", "steered"})},
+             {"updates_per_second", result.updates_per_second},
+             {"status", to_string(result.status)}};
+}
+
+std::vector<Row> history_rows(const Reconstruction& result) {
+  std::vector<Row> rows;
+  for (const Observables& values : result.history) {
+    rows.push_back(to_row(result.point) + Row{{"generation", std::int64_t{std::ssize(rows) + 1}}} +
+                   columns_of(values));
+  }
+  return rows;
+}
+
+Row to_row(const Threshold& result) {
+  return to_row(result.point) +
+         Row{{"kind", to_string(result.kind)},
+             {"vary", result.vary},
+             {"threshold", result.threshold},
+             {"transition", to_string(result.transition)},
+             {"kesten_stigum", result.kesten_stigum ? Cell(*result.kesten_stigum) : Cell()},
+             {"psi", result.psi},
+             {"information", result.information},
+             {"complexity", result.complexity},
+             {"status", to_string(result.status)}};
+}
+
+std::vector<Row> branch_rows(const Threshold& result) {
+  std::vector<Row> rows;
+  for (const BranchPoint& point : result.branch) {
+    rows.push_back(to_row(result.point) +
+                   Row{{"psi", point.psi}, {result.vary, std::optional(point.parameter)}});
+  }
+  return rows;
+}
+
+Row to_row(const Timing& timing) {
+  const auto known = [](auto value) { return value > 0 ? Cell(value) : Cell(); };
+  return {{"case", timing.name},
+          {"backend", to_string(timing.backend)},
+          {"threads", known(std::int64_t{timing.threads})},
+          {"population", timing.population},
+          {"replicas", known(std::int64_t{timing.replicas})},
+          {"updates_per_second", timing.updates_per_second},
+          {"speedup", timing.speedup},
+          {"bytes_per_second", timing.bytes_per_second},
+          {"copy_bytes_per_second", timing.copy_bytes_per_second},
+          {"share_of_copy", timing.bytes_per_second / timing.copy_bytes_per_second},
+          {"status", to_string(Status::ok)}};
+}
+
+}  // namespace cavity

@@ -1,0 +1,90 @@
+#include "host/io/table_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <string>
+
+#include "cavity/errors.hpp"
+#include "cavity/text.hpp"
+
+namespace cavity {
+namespace {
+
+constexpr std::size_t max_bytes = std::size_t{16} << 20;
+
+std::string read_text(const std::filesystem::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  std::string text(max_bytes + 1, '\0');
+  text.resize(in.read(text.data(), std::ssize(text)).gcount());
+  if (!in.is_open() || in.bad()) throw InputError(fmt::format("{}: cannot be read", file.string()));
+  if (text.size() > max_bytes) {
+    throw InputError(fmt::format("{}: a table may have at most 16 MB", file.string()));
+  }
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(fmt::format("{}: this is not UTF-8 text; save it as CSV UTF-8", file.string()));
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+std::vector<std::string_view> cells_of(std::string_view line, std::string_view separators) {
+  std::vector<std::string_view> cells = split(line, separators);
+  std::erase(cells, "");
+  return cells;
+}
+
+/// A comma that touches a blank, or that has no other separator beside it, is a separator itself.
+std::vector<std::string_view> cells_of(std::string_view line) {
+  const std::vector<std::string_view> cells = cells_of(line, " \t;:|\"");
+  const bool decimal_commas =
+      cells.size() > 1 && std::ranges::all_of(cells, [](std::string_view cell) {
+        return std::ranges::count(cell, ',') <= 1 && (cell == "," || !cell.starts_with(','));
+      });
+  if (!decimal_commas) return cells_of(line, " \t;:|\",");
+  std::vector<std::string_view> kept;
+  for (std::string_view cell : cells) {
+    if (cell.ends_with(',')) cell.remove_suffix(1);
+    if (!cell.empty()) kept.push_back(cell);
+  }
+  return kept;
+}
+
+std::optional<double> parse_cell(std::string_view cell) {
+  std::string text(cell);
+  std::ranges::replace(text, ',', '.');
+  const bool percent = text.ends_with('%');
+  if (percent) text.pop_back();
+  const std::optional<double> number = parse_number(text);
+  return number && percent ? *number / 100 : number;
+}
+
+}  // namespace
+
+std::vector<NumberRow> read_number_table(const std::filesystem::path& file) {
+  const std::string text = read_text(file);
+  std::vector<NumberRow> rows;
+  std::size_t number = 0;
+  for (const std::string_view line : split(text, text.find('\n') == std::string::npos ? "\r" : "\n")) {
+    NumberRow row{++number};
+    const std::vector<std::string_view> cells = cells_of(line.substr(0, line.find('#')));
+    const auto text_cell = std::ranges::find_if_not(cells, [](std::string_view cell) {
+      return parse_cell(cell).has_value();
+    });
+    if (text_cell == cells.end()) {
+      for (const std::string_view cell : cells) row.numbers.push_back(parse_cell(cell).value_or(0));
+      if (!cells.empty()) rows.push_back(std::move(row));
+      continue;
+    }
+    // A title may start with a number, but a first row with one bad cell is no title.
+    const bool title = rows.empty() && (text_cell == cells.begin() || cells.size() > 2);
+    if (!title) {
+      throw InputError(fmt::format("{}, line {}: '{}' is not a finite number", file.string(), number,
+                                   text_cell->substr(0, 40)));
+    }
+  }
+  return rows;
+}
+
+}  // namespace cavity

@@ -1,0 +1,17 @@
+// From an ensemble to the offspring law of its trees.
+#pragma once
+
+#include <string_view>
+
+#include "cavity/model.hpp"
+#include "kernels/driver/job.hpp"
+
+namespace cavity {
+
+/// Throws InputError, naming `source`, unless this is a law on the degrees that are supported.
+void check_degree_law(const DegreeLaw& law, std::string_view source);
+
+/// Throws InputError unless exactly one valid ensemble is given.
+kernels::Inputs offspring_law(const Ensemble& ensemble);
+
+}  // namespace cavity

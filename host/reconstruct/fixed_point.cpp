@@ -1,0 +1,124 @@
+#include "host/reconstruct/fixed_point.hpp"
+
+#include <cmath>
+
+#include "host/branch/solvability.hpp"
+#include "host/population/sizes.hpp"
+#include "host/reconstruct/relaxation.hpp"
+
+namespace cavity {
+namespace {
+
+using Verdict = Relaxation::Verdict;
+namespace observable = kernels::observable;
+
+constexpr std::uint32_t pilot_ratio = 8;
+
+std::uint32_t main_members(const Session& session, const Problem& problem) {
+  return chosen_members(session.options(), default_members(problem, 32768, 2048));
+}
+
+Relaxation run_pilot(Session& session, const Problem& problem) {
+  const auto members = std::min<std::int64_t>(8192, main_members(session, problem) / pilot_ratio);
+  Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)));
+  const double order = pilot.fields[kernels::field::order].value;
+  // Steering sizes its own populations.
+  if (pilot.verdict == Verdict::settled && 2 * pilot.members < least_members(session.backend(), order)) {
+    pilot.verdict = Verdict::slow;
+  }
+  return pilot;
+}
+
+/// Repeats the pilot's run with the full population. The two sizes give the 1/M bias.
+Fields measure(Session& session, const Problem& problem, const Relaxation& pilot,
+               const FixedPoint& plan) {
+  const kernels::Schedule schedule{plan.generations / 2, 1, plan.generations / 2, 4};
+  Fields fields = mean_fields(session.run(replica_tasks(problem, plan.replicas, plan.members,
+                                                        schedule, main_run_key(problem))),
+                              0, 1);
+  const double ratio = 1.0 * plan.members / pilot.members;
+  for (std::size_t f = 0; f < fields.size(); ++f) {
+    Estimate& large = fields[f];
+    const Estimate& small = pilot.fields[f];
+    // Too few replicas have no scatter to speak of, but the variance is inverse to the members.
+    if (plan.replicas < usual_replicas) {
+      large.error = small.error * std::sqrt(usual_replicas / (ratio * plan.replicas));
+    }
+    if (ratio < 2) continue;
+    large = {large.value + (large.value - small.value) / (ratio - 1),
+             std::hypot(ratio * large.error, small.error) / (ratio - 1)};
+  }
+  return fields;
+}
+
+void find_by_steering(Session& session, const Problem& problem, const Relaxation& pilot,
+                      FixedPoint& result) {
+  result.method = Method::steered;
+  const Branch branch(session, problem, selection_axis());
+  Survey survey(branch);
+  const Solvability solvability = decide_solvability(survey);
+  if (solvability.verdict == Solvability::Verdict::unknown) {
+    result.status = Status::not_converged;
+    return;
+  }
+  if (solvability.verdict == Solvability::Verdict::unsolvable) {
+    // The errors are half of what the largest fixed point that could have been missed would show.
+    result.fields.resize(pilot.fields.size());
+    for (const SurveyPoint& point : survey.points()) {
+      if (point.order != solvability.blind_below) continue;
+      for (std::size_t f = 0; f < point.fields.size(); ++f) {
+        result.fields[f].error = std::abs(point.fields[f].value) / 2;
+      }
+    }
+    return;
+  }
+  const Located found = locate_fixed_point(branch, solvability);
+  result.informed = true;
+  result.fields = found.fields;
+  if (found.outcome == Located::Outcome::found) return;
+  // Just past a continuous onset, the fixed point is below any window that can be held.
+  const bool faint = found.outcome == Located::Outcome::outside && problem.unstable() &&
+                     found.fields[kernels::field::order].value < found.window.center;
+  if (!faint) result.status = Status::not_converged;
+  if (!faint && !found.exists()) result.fields.clear();
+}
+
+}  // namespace
+
+Key main_run_key(const Problem& problem) { return problem.key.with("main"); }
+
+FixedPoint find_fixed_point(Session& session, const Problem& problem) {
+  const Relaxation pilot = run_pilot(session, problem);
+  FixedPoint result{.generations = pilot.generations,
+                    .members = main_members(session, problem),
+                    .replicas = session.options().replicas.value_or(usual_replicas)};
+  if (pilot.verdict == Verdict::vanished) {
+    result.fields.resize(pilot.fields.size());
+  } else if (pilot.verdict == Verdict::settled) {
+    if (!session.options().population) result.members = pilot_ratio * pilot.members;
+    result.informed = true;
+    result.fields = measure(session, problem, pilot, result);
+    if (pilot.frozen == Verdict::slow) result.status = Status::not_converged;
+  } else {
+    find_by_steering(session, problem, pilot, result);
+  }
+
+  if (problem.reconstruction && result.informed && !result.fields.empty()) {
+    if (pilot.frozen == Verdict::vanished) result.fields[field_of(observable::frozen)] = {};
+    if (!estimators_agree(result.fields)) result.status = Status::not_converged;
+  }
+  return result;
+}
+
+std::optional<bool> is_solvable(Session& session, const Problem& problem) {
+  if (problem.unstable()) return true;
+  const Relaxation pilot = run_pilot(session, problem);
+  if (pilot.verdict != Verdict::slow) return pilot.verdict == Verdict::settled;
+  const Branch branch(session, problem, selection_axis());
+  Survey survey(branch);
+  const Solvability::Verdict verdict = decide_solvability(survey).verdict;
+  if (verdict == Solvability::Verdict::unknown) return std::nullopt;
+  return verdict == Solvability::Verdict::solvable;
+}
+
+}  // namespace cavity

@@ -1,0 +1,32 @@
+// The limit of the recursion from the informed start.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cavity/reconstruct.hpp"
+#include "host/population/runner.hpp"
+#include "host/population/statistics.hpp"
+
+namespace cavity {
+
+struct FixedPoint {
+  Status status = Status::ok;
+  Method method = Method::iterated;
+  /// Empty if it is not even known whether the limit is informed.
+  Fields fields;
+  bool informed = false;
+  std::uint32_t generations = 0;
+  std::uint32_t members = 0;
+  int replicas = 0;
+};
+
+FixedPoint find_fixed_point(Session& session, const Problem& problem);
+
+/// Whether the limit is informed, without measuring it. Empty if too close to tell.
+std::optional<bool> is_solvable(Session& session, const Problem& problem);
+
+/// The key of the runs that are reported on.
+Key main_run_key(const Problem& problem);
+
+}  // namespace cavity

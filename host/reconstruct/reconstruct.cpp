@@ -1,0 +1,107 @@
+#include "cavity/reconstruct.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cavity/errors.hpp"
+#include "host/model/description.hpp"
+#include "host/population/sizes.hpp"
+#include "host/reconstruct/fixed_point.hpp"
+#include "host/reconstruct/observables.hpp"
+#include "host/reconstruct/relaxation.hpp"
+
+namespace cavity {
+namespace {
+
+constexpr int max_depth = 1'000'000;
+
+/// The fields at each depth from `first` to `plan.generations`.
+std::vector<Fields> run_depths(Session& session, const Problem& problem, const FixedPoint& plan,
+                               std::uint32_t first) {
+  // The complexity of a population is measured by the generation after it.
+  const kernels::Schedule schedule{.warmup = first - 1, .blocks = plan.generations - first + 2};
+  const std::vector<kernels::Trace> traces = session.run(
+      replica_tasks(problem, plan.replicas, plan.members, schedule, main_run_key(problem)));
+  // Too few replicas have no scatter to speak of. Small ones give it, as the variance is ∝ 1/M.
+  const std::uint32_t small = std::min(plan.members, 16384U);
+  std::vector<kernels::Trace> companions;
+  if (plan.replicas < usual_replicas) {
+    companions = session.run(
+        replica_tasks(problem, usual_replicas, small, schedule, problem.key.with("companions")));
+  }
+  const double scale = std::sqrt(1.0 * usual_replicas * small / plan.members / plan.replicas);
+
+  std::vector<Fields> depths;
+  for (std::size_t block = 0; block < schedule.blocks; ++block) {
+    Fields fields = mean_fields(traces, block, block + 1);
+    if (!companions.empty()) {
+      const Fields scatter = mean_fields(companions, block, block + 1);
+      for (std::size_t f = 0; f < fields.size(); ++f) fields[f].error = scale * scatter[f].error;
+    }
+    constexpr int complexity = field_of(kernels::observable::complexity);
+    if (block > 0) depths.back()[complexity] = fields[complexity];
+    depths.push_back(std::move(fields));
+  }
+  depths.pop_back();
+  return depths;
+}
+
+FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t depth) {
+  const RunOptions& options = session.options();
+  const std::uint32_t usual = depth <= 64 ? 262144 : 32768;
+  FixedPoint result{.generations = depth,
+                    .members = chosen_members(options, default_members(problem, usual, 2048)),
+                    .replicas = options.replicas.value_or(usual_replicas)};
+  result.fields = run_depths(session, problem, result, depth).front();
+  if (!estimators_agree(result.fields)) result.status = Status::not_converged;
+  return result;
+}
+
+Reconstruction solve(Session& session, const Point& point, const ReconstructOptions& options) {
+  const Problem problem = make_problem(point, options.root, options.run.seed);
+  const FixedPoint found = options.depth ? run_to_depth(session, problem, *options.depth)
+                                         : find_fixed_point(session, problem);
+  Reconstruction result{to_observables(found.fields, problem, options.root),
+                        point,
+                        found.status,
+                        found.method,
+                        found.generations,
+                        found.members,
+                        found.replicas,
+                        session.updates_per_second()};
+  // The same keys replay the same runs, so asking for a history changes no result.
+  if (options.history) {
+    for (const Fields& fields : run_depths(session, problem, found, 1)) {
+      result.history.push_back(to_observables(fields, problem, options.root));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Reconstruction> reconstruct(std::span<const Point> points,
+                                        const ReconstructOptions& options) {
+  if (options.depth && (*options.depth < 1 || *options.depth > max_depth)) {
+    throw InputError(fmt::format("--depth must be from 1 to {}, not {}", max_depth, *options.depth));
+  }
+  Runner runner(options.run);
+  std::vector<Reconstruction> results(points.size());
+  for (std::size_t row = 0; row < points.size(); ++row) {
+    runner.check_fits(make_problem(points[row], options.root, options.run.seed));
+    results[row].point = points[row];
+  }
+  runner.solve_rows(points.size(), [&](std::size_t row, Session& session) {
+    results[row] = solve(session, points[row], options);
+  });
+  return results;
+}
+
+Reconstruction reconstruct(const Model& model, const Ensemble& ensemble,
+                           const ReconstructOptions& options) {
+  const Point point{model, ensemble};
+  return reconstruct(std::span(&point, 1), options).front();
+}
+
+}  // namespace cavity

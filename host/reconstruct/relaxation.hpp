@@ -1,0 +1,35 @@
+// Runs the plain recursion on small replicas until it is clear where it goes, if that is soon.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "host/population/runner.hpp"
+#include "host/population/statistics.hpp"
+
+namespace cavity {
+
+/// Enough for the scatter between replicas to be an error bar.
+inline constexpr int usual_replicas = 16;
+
+struct Relaxation {
+  enum class Verdict : std::uint8_t {
+    settled,   ///< stationary over the second half of the run
+    vanished,  ///< the order parameter fell to 0, too fast for noise to have caused it
+    slow,      ///< neither: a fixed point and a long plateau cannot be told apart
+  };
+  Verdict verdict = Verdict::slow;
+  /// The frozen fraction has its own dynamics, and its own plateau near rigidity.
+  Verdict frozen = Verdict::slow;
+  std::uint32_t generations = 0;
+  std::uint32_t members = 0;
+  Fields fields;  ///< over the second half
+};
+
+Relaxation relax(Session& session, const Problem& problem, std::uint32_t members);
+
+/// Independent runs from the informed start.
+std::vector<Task> replica_tasks(const Problem& problem, int replicas, std::uint32_t members,
+                                const kernels::Schedule& schedule, Key key);
+
+}  // namespace cavity

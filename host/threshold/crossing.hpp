@@ -1,0 +1,28 @@
+// One transition along a knob, before it is put in the user's terms.
+#pragma once
+
+#include <optional>
+
+#include "cavity/threshold.hpp"
+#include "host/branch/locate.hpp"
+
+namespace cavity {
+
+struct Crossing {
+  Transition transition = Transition::undecided;
+  Status status = Status::not_converged;
+  std::optional<Estimate> value;
+  Fields fields;  ///< empty if not known
+
+  static Crossing none() { return {Transition::none, Status::ok}; }
+
+  /// A discontinuous transition at a landmark of the knob's own branch.
+  static Crossing at(const Located& located) {
+    if (!located.exists()) return {};
+    return {Transition::discontinuous,
+            located.outcome == Located::Outcome::found ? Status::ok : Status::not_converged,
+            located.fields[kernels::field::knob], located.fields};
+  }
+};
+
+}  // namespace cavity

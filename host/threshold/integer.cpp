@@ -1,0 +1,77 @@
+#include "host/threshold/integer.hpp"
+
+#include <cmath>
+
+#include "host/branch/shape.hpp"
+#include "host/reconstruct/fixed_point.hpp"
+
+namespace cavity {
+namespace {
+
+/// The first value at which `side` differs from its value at the low end. Doubling comes first,
+/// because large values are slow to run.
+std::optional<int> first_change(const IntegerAxis& axis, const std::function<bool(int)>& side) {
+  const bool initial = side(axis.low);
+  int same = axis.low;
+  int changed = std::min(2 * same, axis.high);
+  while (side(changed) == initial) {
+    if (changed == axis.high) return std::nullopt;
+    same = changed;
+    changed = std::min(2 * same, axis.high);
+  }
+  while (changed - same > 1) {
+    const int middle = (same + changed) / 2;
+    (side(middle) == initial ? same : changed) = middle;
+  }
+  return changed;
+}
+
+std::optional<bool> is_condensed(Session& session, const Problem& problem) {
+  if (problem.unstable()) return true;
+  const FixedPoint found = find_fixed_point(session, problem);
+  if (found.fields.empty()) return std::nullopt;
+  if (!found.informed) return false;
+  const Estimate complexity = found.fields[field_of(kernels::observable::complexity)];
+  if (std::abs(complexity.value) < 3.5 * complexity.error) return std::nullopt;
+  return complexity.value < 0;
+}
+
+/// Between two integers nothing is continuous. This is the type of the transition that the rule's
+/// own parameter crosses on its way to the informed side.
+Transition type_at(Session& session, const Problem& problem) {
+  if (!problem.unstable()) return Transition::discontinuous;
+  if (!problem.rule_axis) return Transition::undecided;
+  const Axis& axis = *problem.rule_axis;
+  const Branch branch(session, with_knob(problem, axis.knob, axis.top()), selection_axis());
+  Survey survey(branch);
+  const Shape::Onset onset = classify(survey, 0, INFINITY).onset;
+  if (onset == Shape::Onset::fold) return Transition::discontinuous;
+  return onset == Shape::Onset::continuous ? Transition::continuous : Transition::undecided;
+}
+
+}  // namespace
+
+std::optional<int> integer_instability(const IntegerAxis& axis) {
+  return first_change(axis, [&](int value) { return axis.problem_at(value).unstable(); });
+}
+
+Crossing integer_crossing(Session& session, const IntegerAxis& axis, Kind kind) {
+  bool certain = true;
+  std::optional<bool> informed_at_low;
+  const std::optional<int> value = first_change(axis, [&](int candidate) {
+    const Problem problem = axis.problem_at(candidate);
+    const std::optional<bool> past = kind == Kind::condensation ? is_condensed(session, problem)
+                                                                : is_solvable(session, problem);
+    certain = certain && past.has_value();
+    if (!informed_at_low) informed_at_low = past.value_or(false);
+    return past.value_or(false);
+  });
+  if (!value) return certain ? Crossing::none() : Crossing{};
+
+  const Problem problem = axis.problem_at(informed_at_low.value_or(false) ? *value - 1 : *value);
+  const FixedPoint found = find_fixed_point(session, problem);
+  return {type_at(session, problem), certain ? found.status : Status::not_converged,
+          Estimate{1.0 * *value, certain ? 0.0 : 1.0}, found.fields};
+}
+
+}  // namespace cavity

@@ -1,0 +1,23 @@
+// Thresholds in a parameter that takes whole values, and so cannot be steered.
+#pragma once
+
+#include <functional>
+
+#include "host/threshold/crossing.hpp"
+
+namespace cavity {
+
+struct IntegerAxis {
+  int low;
+  int high;
+  std::function<Problem(int)> problem_at;
+};
+
+/// The smallest value on the other side of the transition from `axis.low`. Its fields are those
+/// of the fixed point on the informed side.
+Crossing integer_crossing(Session& session, const IntegerAxis& axis, Kind kind);
+
+/// The same for the linear instability, which needs no run.
+std::optional<int> integer_instability(const IntegerAxis& axis);
+
+}  // namespace cavity

@@ -1,0 +1,135 @@
+#include "cavity/threshold.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cavity/errors.hpp"
+#include "host/reconstruct/observables.hpp"
+#include "host/threshold/transitions.hpp"
+#include "host/threshold/variation.hpp"
+
+namespace cavity {
+namespace {
+
+/// Messages are float32, and so are the channel's weights.
+constexpr double finest_tolerance = 1e-7;
+
+/// Answers each kind at one point.
+class Finder {
+ public:
+  Finder(const Point& point, const ThresholdOptions& options)
+      : variation_(point, options), root_(options.root) {
+    blank_.point = point;
+    blank_.vary = variation_.name();
+    if (variation_.is_integer()) {
+      linear_ = integer_instability(variation_.integer_axis());
+      blank_.kesten_stigum = linear_;
+    } else if (const Axis axis = variation_.axis(); axis.linear) {
+      blank_.kesten_stigum = variation_.express(*axis.linear);
+      // A mean degree past the limit on degrees is still a threshold.
+      if (axis.reaches_linear() || axis.knob == kernels::Knob::degree) linear_ = axis.linear;
+    }
+  }
+
+  [[nodiscard]] const Problem& problem() const { return variation_.problem(); }
+
+  [[nodiscard]] Threshold unanswered(Kind kind) const {
+    Threshold row = blank_;
+    row.kind = kind;
+    return row;
+  }
+
+  std::vector<Threshold> find(Session& session, Kind kind) {
+    std::vector<Threshold> rows;
+    for (const Crossing& crossing : crossings(session, kind)) rows.push_back(to_result(crossing, kind));
+    return rows;
+  }
+
+ private:
+  std::vector<Crossing> crossings(Session& session, Kind kind) {
+    if (kind == Kind::kesten_stigum) {
+      if (!linear_) return {Crossing::none()};
+      return {{Transition::continuous, Status::ok, Estimate{*linear_, 0}}};
+    }
+    // A tree that dies out passes nothing on, and neither does a channel that forgets.
+    const bool by_degree = variation_.axis().knob == kernels::Knob::degree;
+    const bool dies_out = !by_degree && problem().inputs.back().mean <= 1;
+    if (variation_.is_integer()) return {integer_crossing(session, variation_.integer_axis(), kind)};
+    if (dies_out || (by_degree && !linear_)) return {Crossing::none()};
+
+    if (!transitions_) {
+      transitions_.emplace(session, problem(), variation_.axis(),
+                           [this](const Estimate& knob) { return variation_.tolerance(knob.value); });
+    }
+    if (kind == Kind::condensation) return {transitions_->condensation()};
+    std::vector<Crossing> found = transitions_->later_folds();
+    found.insert(found.begin(), transitions_->onset());
+    return found;
+  }
+
+  [[nodiscard]] Threshold to_result(const Crossing& crossing, Kind kind) const {
+    Threshold row = unanswered(kind);
+    row.status = crossing.status;
+    row.transition = crossing.transition;
+    if (crossing.value) row.threshold = variation_.express(*crossing.value);
+    const Observables there = to_observables(crossing.fields, problem(), root_);
+    row.psi = there.psi;
+    row.information = there.information;
+    row.complexity = there.complexity;
+    if (problem().reconstruction && !crossing.fields.empty() && !estimators_agree(crossing.fields)) {
+      row.status = Status::not_converged;
+    }
+    if (kind == Kind::kesten_stigum || !transitions_) return row;
+    if (kind == Kind::condensation && row.complexity) row.complexity = Estimate{};
+    for (const SurveyPoint& point : transitions_->survey().held_points()) {
+      const Estimate knob{point.fields[kernels::field::knob].value, point.strength.error};
+      if (const auto value = variation_.express(knob)) row.branch.push_back({point.order, *value});
+    }
+    return row;
+  }
+
+  Variation variation_;
+  Root root_;
+  Threshold blank_;
+  std::optional<double> linear_;  ///< the knob at the instability, if it can get there
+  std::optional<Transitions> transitions_;
+};
+
+}  // namespace
+
+std::vector<Threshold> find_thresholds(std::span<const Point> points,
+                                       const ThresholdOptions& options) {
+  if (options.kinds.empty()) throw InputError("--kind needs at least one kind");
+  if (options.tolerance &&
+      (!std::isfinite(*options.tolerance) || *options.tolerance < finest_tolerance)) {
+    throw InputError(fmt::format("--tol must be a number of at least {:g}, not {}", finest_tolerance,
+                                 *options.tolerance));
+  }
+  Runner runner(options.run);
+  const std::size_t kinds = options.kinds.size();
+  std::vector<std::vector<Threshold>> answers;
+  for (const Point& point : points) {
+    const Finder finder(point, options);
+    runner.check_fits(finder.problem());
+    for (const Kind kind : options.kinds) answers.push_back({finder.unanswered(kind)});
+  }
+  runner.solve_rows(points.size(), [&](std::size_t row, Session& session) {
+    Finder finder(points[row], options);
+    for (std::size_t k = 0; k < kinds; ++k) {
+      answers[row * kinds + k] = finder.find(session, options.kinds[k]);
+    }
+  });
+
+  std::vector<Threshold> results;
+  for (const auto& rows : answers) results.insert(results.end(), rows.begin(), rows.end());
+  return results;
+}
+
+Threshold find_threshold(const Model& model, const Ensemble& ensemble,
+                         const ThresholdOptions& options) {
+  const Point point{model, ensemble};
+  return find_thresholds(std::span(&point, 1), options).front();
+}
+
+}  // namespace cavity

@@ -1,0 +1,145 @@
+#include "host/threshold/transitions.hpp"
+
+#include <algorithm>
+
+#include "host/reconstruct/fixed_point.hpp"
+#include "host/threshold/edge.hpp"
+
+namespace cavity {
+namespace {
+
+using Onset = Shape::Onset;
+using Outcome = Located::Outcome;
+namespace field = kernels::field;
+namespace observable = kernels::observable;
+
+constexpr int complexity = field_of(observable::complexity);
+
+Shape classify_along_axis(Survey& survey, const Tolerance& tolerance) {
+  const Axis& axis = survey.branch().axis();
+  std::optional<double> linear;
+  if (axis.reaches_linear()) linear = axis.sign() * axis.top();
+  return classify(survey, linear, tolerance({axis.top(), 0}));
+}
+
+}  // namespace
+
+Transitions::Transitions(Session& session, const Problem& problem, const Axis& axis,
+                         Tolerance tolerance)
+    : tolerance_(std::move(tolerance)),
+      branch_(session, problem, axis),
+      survey_(branch_),
+      shape_(classify_along_axis(survey_, tolerance_)) {}
+
+const Crossing& Transitions::onset() {
+  if (!onset_) onset_ = find_onset();
+  return *onset_;
+}
+
+Crossing Transitions::find_onset() {
+  if (shape_.onset == Onset::continuous || shape_.onset == Onset::undecided) {
+    return linear_onset(shape_, branch_, branch_.axis().top(), 1, tolerance_);
+  }
+  if (shape_.onset == Onset::fold) {
+    const Located fold = locate(branch_, fold_search(survey_, shape_.folds.front(), tolerance_));
+    if (fold.outcome != Outcome::clamped) return Crossing::at(fold);
+  }
+  return branch_.spans_axis() ? onset_near_edge(branch_, tolerance_) : Crossing{};
+}
+
+std::vector<Crossing> Transitions::later_folds() {
+  std::vector<Crossing> crossings;
+  for (std::size_t i = shape_.onset == Onset::fold ? 1 : 0; i < shape_.folds.size(); ++i) {
+    crossings.push_back(
+        Crossing::at(locate(branch_, fold_search(survey_, shape_.folds[i], tolerance_))));
+  }
+  return crossings;
+}
+
+Crossing Transitions::condensation() {
+  if (shape_.onset == Onset::fold) {
+    std::optional<Located> found = condense_by_equal_areas(shape_.folds.front());
+    if (!found || !found->exists()) found = condense_on_branch(shape_.folds.front());
+    if (found && found->exists()) return Crossing::at(*found);
+  }
+  // A fixed point that grows continuously from nothing has a negative complexity at once.
+  if (onset().transition != Transition::discontinuous) return onset();
+  return condense_near_edge();
+}
+
+/// For a weak fold Σ is far below its own noise. But Σ is stationary at a fixed point, so along
+/// the branch dΣ = (∂Σ/∂knob) d(knob), and its zero follows from Maxwell's construction.
+std::optional<Located> Transitions::condense_by_equal_areas(std::size_t fold) {
+  const std::vector<SurveyPoint>& points = survey_.points();
+  const double top = branch_.problem().max_order;
+  const double order = points[fold].order;
+  if (order > 0.3 * top || !branch_.axis().reaches_linear() || !points.front().held) {
+    return std::nullopt;
+  }
+  const bool by_degree = branch_.axis().knob == kernels::Knob::degree;
+  const int conjugate = by_degree ? observable::degree_conjugate : observable::rule_conjugate;
+  // For a parabolic branch the areas balance at 4/3 of the fold's order parameter.
+  return locate(branch_, {.landmark = {Landmark::Type::equal_areas, field_of(conjugate),
+                                       branch_.axis().sign()},
+                          .window = {0.95 * order, 0.85 * order},
+                          .highest = 0.95 * top,
+                          .start = points[fold].fields[field::knob].value,
+                          .tolerance = tolerance_,
+                          .key = branch_.problem().key.with("areas")});
+}
+
+std::optional<Located> Transitions::condense_on_branch(std::size_t fold) {
+  const std::vector<SurveyPoint>& points = survey_.points();
+  for (std::size_t i = std::max<std::size_t>(fold, 1); i < points.size() && points[i].held; ++i) {
+    const SurveyPoint& before = points[i - 1];
+    const double below = points[i].fields[complexity].value;
+    const double above = before.fields[complexity].value;
+    const bool last = i + 1 == points.size();
+    if (below >= 0 && !last) continue;
+    const double span = points[i].order - before.order;
+    const double share = std::clamp(above / (above - below), 0.0, 1.0);
+    return locate(branch_, {.landmark = {Landmark::Type::root, complexity, -1},
+                            .window = {before.order + share * span, span / 3},
+                            .lowest = 0.5 * points[fold].order,
+                            .highest = 0.9999 * branch_.problem().max_order,
+                            .start = points[i].fields[field::knob].value,
+                            .tolerance = tolerance_,
+                            .measure_every = 1,
+                            .key = branch_.problem().key.with("condensation")});
+  }
+  return std::nullopt;
+}
+
+/// The stable fixed point needs no steering, so this works up to the end of the range.
+Crossing Transitions::condense_near_edge() {
+  const Axis& axis = branch_.axis();
+  const std::optional<Estimate> fold = onset().value;
+  if (!fold) return {};
+  const double end = branch_.spans_axis() ? axis.top() : axis.origin + 2 * (fold->value - axis.origin);
+  const FixedPoint last =
+      find_fixed_point(branch_.session(), with_knob(branch_.problem(), axis.knob, end));
+  if (last.fields.empty() || !last.informed) return {};
+  const Estimate at_end = last.fields[complexity];
+  const bool stays_positive = at_end.value > 4 * at_end.error;
+  if (stays_positive) return end == axis.limit ? Crossing::none() : Crossing{};
+
+  const double at_fold = onset().fields[complexity].value;
+  const double span = end - fold->value;
+  const double guess = fold->value + span * std::clamp(at_fold / (at_fold - at_end.value), 0.0, 1.0);
+  // Right next to the fold, noise would carry the populations off the fixed point.
+  const double nearest = fold->value + (guess - fold->value) / 2;
+  const Located found =
+      locate(branch_, {.landmark = {Landmark::Type::root, complexity, -axis.sign()},
+                       .window = {guess, std::abs(guess - fold->value) / 5},
+                       .lowest = std::min(nearest, end),
+                       .highest = std::max(nearest, end),
+                       .steered = false,
+                       .tolerance = tolerance_,
+                       .measure_every = 1,
+                       .key = branch_.problem().key.with("condensation at the edge")});
+  const bool beyond = found.outcome == Outcome::outside && end == axis.limit &&
+                      axis.sign() * (found.fields[field::knob].value - end) > 0;
+  return beyond ? Crossing::none() : Crossing::at(found);
+}
+
+}  // namespace cavity

@@ -1,0 +1,42 @@
+// The transitions of one problem along a real knob.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/branch/shape.hpp"
+#include "host/threshold/crossing.hpp"
+
+namespace cavity {
+
+/// The kinds share one survey. Each comes out the same whether or not the others are asked for.
+class Transitions {
+ public:
+  Transitions(Session& session, const Problem& problem, const Axis& axis, Tolerance tolerance);
+  Transitions(const Transitions&) = delete;
+  Transitions& operator=(const Transitions&) = delete;
+  ~Transitions() = default;
+
+  /// Where an informed fixed point first appears.
+  const Crossing& onset();
+  /// Jumps from one informed fixed point to another, at stronger signals.
+  std::vector<Crossing> later_folds();
+  /// Where the complexity of the stable fixed point turns negative.
+  Crossing condensation();
+
+  [[nodiscard]] const Survey& survey() const { return survey_; }
+
+ private:
+  Crossing find_onset();
+  std::optional<Located> condense_by_equal_areas(std::size_t fold);
+  std::optional<Located> condense_on_branch(std::size_t fold);
+  Crossing condense_near_edge();
+
+  Tolerance tolerance_;
+  Branch branch_;
+  Survey survey_;
+  Shape shape_;
+  std::optional<Crossing> onset_;
+};
+
+}  // namespace cavity

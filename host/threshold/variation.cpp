@@ -1,0 +1,107 @@
+#include "host/threshold/variation.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cavity/errors.hpp"
+#include "host/model/parameters.hpp"
+
+namespace cavity {
+namespace {
+
+constexpr double default_relative_tolerance = 1e-4;
+
+std::string choose_name(const Point& point, const ThresholdOptions& options,
+                        const Description& model) {
+  const std::string& unknown = point.ensemble.unknown;
+  if (options.vary.empty()) return unknown.empty() ? std::string(model.default_vary) : unknown;
+  if (!unknown.empty() && unknown != options.vary) {
+    throw InputError(fmt::format("--{} needs a value, since --vary is {}", unknown, options.vary));
+  }
+  return options.vary;
+}
+
+const Parameter* varied_parameter(const std::string& name, const Description& model) {
+  std::vector<std::string_view> choices;
+  for (const Parameter& parameter : parameters()) {
+    const bool applies = parameter.owner == Parameter::Owner::ensemble ||
+                         std::ranges::count(model.parameters, parameter.name) > 0;
+    if (!applies || parameter.type == Parameter::Type::flag) continue;
+    if (parameter.name == name) return &parameter;
+    choices.push_back(parameter.name);
+  }
+  throw InputError(fmt::format("--vary for {} must be one of {}, not '{}'", model.name,
+                               fmt::join(choices, ", "), name));
+}
+
+}  // namespace
+
+Variation::Variation(const Point& point, const ThresholdOptions& options)
+    : point_(&point),
+      options_(&options),
+      model_(&describe(point.model.name)),
+      name_(choose_name(point, options, *model_)),
+      parameter_(varied_parameter(name_, *model_)) {
+  if (point.get(name_)) {
+    throw InputError(fmt::format(
+        "--{0} is given, but the threshold is sought in {0}. Leave it out, or name another "
+        "parameter with --vary",
+        name_));
+  }
+  const Ensemble& ensemble = point.ensemble;
+  const bool of_ensemble = parameter_->owner == Parameter::Owner::ensemble;
+  if (of_ensemble &&
+      !(ensemble.values.empty() && ensemble.degrees.empty() && ensemble.offspring.empty())) {
+    const std::string law = ensemble.degrees.empty() ? "offspring" : "degrees";
+    throw InputError(fmt::format(
+        "--{} and --vary {} are two ensembles. Leave the first out, or name another parameter "
+        "with --vary",
+        ensemble.values.empty() ? law : ensemble.values.begin()->first, name_));
+  }
+  problem_ = problem_at(of_ensemble || is_integer() ? std::optional(parameter_->low) : std::nullopt);
+}
+
+Problem Variation::problem_at(std::optional<double> value) const {
+  Point point = *point_;
+  if (value) point.set(name_, *value);
+  return make_problem(point, options_->root, options_->run.seed, name_);
+}
+
+IntegerAxis Variation::integer_axis() const {
+  return {static_cast<int>(parameter_->low), static_cast<int>(parameter_->high),
+          [this](int value) { return problem_at(value); }};
+}
+
+Axis Variation::axis() const {
+  if (parameter_->owner == Parameter::Owner::model && problem_.rule_axis) return *problem_.rule_axis;
+  return degree_axis(problem_);
+}
+
+std::optional<double> Variation::express(double knob) const {
+  if (is_integer() || parameter_->owner == Parameter::Owner::ensemble) return knob;
+  return model_->express(point_->model.values, name_, knob);
+}
+
+/// One-sided, towards the origin, so that it stays inside the range.
+double Variation::derivative(double knob) const {
+  const double step = 1e-8 * (axis().origin - knob);
+  const std::optional<double> here = express(knob);
+  const std::optional<double> there = express(knob + step);
+  return here && there && *here != knob ? std::abs((*there - *here) / step) : 1;
+}
+
+std::optional<Estimate> Variation::express(const Estimate& knob) const {
+  const std::optional<double> value = express(knob.value);
+  if (!value) return std::nullopt;
+  return Estimate{*value, knob.error * derivative(knob.value)};
+}
+
+double Variation::tolerance(double knob) const {
+  const double value = std::abs(express(knob).value_or(knob));
+  return options_->tolerance.value_or(default_relative_tolerance * value) / derivative(knob);
+}
+
+}  // namespace cavity

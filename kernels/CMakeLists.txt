@@ -1,0 +1,35 @@
+# What it takes to compile a rule. Highway is used in its static mode, which needs only its headers.
+add_library(cavity_extend INTERFACE)
+add_library(cavity::extend ALIAS cavity_extend)
+set_target_properties(cavity_extend PROPERTIES CAVITY_CUDA_FLAVOR ${CAVITY_CUDA_FLAVOR})
+target_compile_features(cavity_extend INTERFACE cxx_std_20)
+target_include_directories(cavity_extend INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/host/include)
+get_target_property(highway_headers hwy::hwy INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(cavity_extend SYSTEM INTERFACE ${highway_headers})
+# Contraction would make the backends round differently. For nvcc, a host call in device code is
+# only a warning, and leaves a kernel that does nothing.
+target_compile_options(cavity_extend INTERFACE
+  $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
+  "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-ftz=true;--expt-relaxed-constexpr;-Werror=all-warnings>")
+
+add_library(cavity_cpu OBJECT cpu/driver.cpp cpu/machine.cpp driver/layout.cpp)
+target_link_libraries(cavity_cpu PRIVATE cavity::extend)
+separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")
+target_compile_options(cavity_cpu PRIVATE ${openmp_flags})
+target_include_directories(cavity_cpu SYSTEM PRIVATE ${OpenMP_CXX_INCLUDE_DIRS})
+
+# The CUDA half stands apart, so that the tests can put the SIMT harness's build in its place.
+if(CAVITY_CUDA_FLAVOR STREQUAL "device")
+  add_library(cavity_cuda OBJECT cuda/batch.cu cuda/devices.cu cuda/driver.cu)
+else()
+  add_library(cavity_cuda OBJECT cuda/absent.cpp)
+endif()
+target_link_libraries(cavity_cuda PRIVATE cavity::extend)
+
+set(rules ${CMAKE_CURRENT_SOURCE_DIR}/rules/potts.hpp)
+foreach(rule IN LISTS rules)
+  _cavity_add_cpu_rule(cavity_cpu ${rule})
+  _cavity_add_cuda_rule(cavity_cuda ${rule} ${CAVITY_CUDA_FLAVOR})
+endforeach()
+set(CAVITY_RULES ${rules} PARENT_SCOPE)

@@ -1,0 +1,157 @@
+#include "kernels/cpu/driver.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <bit>
+#include <chrono>
+#include <exception>
+
+#include "kernels/cpu/flush_denormals.hpp"
+#include "kernels/cpu/machine.hpp"
+#include "kernels/driver/layout.hpp"
+#include "kernels/driver/slots.hpp"
+#include "kernels/driver/steering.hpp"
+
+namespace cavity::kernels::cpu {
+namespace {
+
+/// Threads share a population from this size on; two would no longer fit in cache together.
+constexpr std::size_t shared_bytes = std::size_t{16} << 20;
+/// Chunks that a thread takes at a time. Sorted degrees make equal shares unequal work.
+constexpr std::uint32_t chunks_per_piece = 32;
+
+/// The order in which a CUDA block adds the chunk sums: strided, then a tree.
+double sum_chunks(const double* sums, std::uint32_t count) {
+  std::array<double, chunk_size> partial;
+  const std::uint32_t used = std::min(chunk_size, std::bit_ceil(count));
+  std::fill_n(partial.begin(), used, 0.0);
+  for (std::uint32_t chunk = 0; chunk < count; ++chunk) partial[chunk % chunk_size] += sums[chunk];
+  for (std::uint32_t half = used / 2; half > 0; half /= 2) {
+    for (std::uint32_t i = 0; i < half; ++i) partial[i] += partial[i + half];
+  }
+  return partial[0];
+}
+
+void plan_step(Population& p, std::uint32_t step) {
+  plan_degrees(p, step);
+  const Words lanes = lane_shifts(p, step);
+  for (int slot = 0; slot < p.slot_count; ++slot) draw_slot(p, step, lanes, slot);
+}
+
+void finish_generation(const CompiledRule& rule, Population& p, std::uint32_t step) {
+  std::array<double, max_observables> means{};
+  for (int i = 0; i < p.summed(step); ++i) {
+    means[i] = sum_chunks(p.chunk_sums + std::size_t{p.chunks()} * i, p.chunks()) / p.members;
+  }
+  record_and_steer(p, step / p.stages, means.data());
+  rule.refresh(p, means.data());
+}
+
+/// The threads that work on one population.
+class Team {
+ public:
+  Team(const CompiledRule& rule, int slots, int threads) {
+    const std::size_t draws = rule.member_draws + std::size_t{4} + rule.input_draws * slots;
+    for (int thread = 0; thread < threads; ++thread) {
+      memory_.push_back(allocate((draws * tile_size + 2 * std::size_t(slots)) * sizeof(Words{}[0])));
+      auto* words = reinterpret_cast<std::int32_t*>(memory_.back().get());
+      scratch_.push_back({words, reinterpret_cast<std::uint32_t*>(words + draws * tile_size)});
+    }
+  }
+
+  template <class Work>
+  void sweep(std::uint32_t chunks, const Work& work) const {
+    const int threads = static_cast<int>(scratch_.size());
+    if (threads == 1) {
+      const FlushDenormals flush;
+      work(0, chunks, scratch_[0]);
+      return;
+    }
+    const std::uint32_t piece = std::clamp(chunks / (4 * threads), 1U, chunks_per_piece);
+#pragma omp parallel num_threads(threads)
+    {
+      const FlushDenormals flush;
+#pragma omp for schedule(dynamic)
+      for (std::uint32_t first = 0; first < chunks; first += piece) {
+        work(first, std::min(chunks, first + piece), scratch_[omp_get_thread_num()]);
+      }
+    }
+  }
+
+ private:
+  std::vector<Memory> memory_;
+  std::vector<Scratch> scratch_;
+};
+
+Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest& stop) {
+  const auto begin = std::chrono::steady_clock::now();
+  const CompiledRule& rule = *job.rule.compiled;
+  const CpuKernels& kernels = *rule.cpu.at(static_cast<std::size_t>(set));
+  const Layout layout(job);
+  const Memory head = allocate(layout.head_bytes());
+  const Memory body = allocate(layout.body_bytes());
+  std::fill_n(head.get(), layout.head_bytes(), std::byte{0});
+  layout.write_head(head.get());
+  Population p = layout.place(head.get(), body.get());
+  const Team team(rule, layout.slot_capacity(), threads);
+
+  rule.refresh(p, nullptr);
+  team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
+    kernels.start(p, first, last, scratch);
+  });
+  for (std::uint32_t step = 0; step < p.steps() && !stop(); ++step) {
+    plan_step(p, step);
+    team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
+      kernels.update(p, step, first, last, scratch);
+    });
+    if (p.ends_generation(step)) finish_generation(rule, p, step);
+  }
+
+  Trace trace = layout.read_head(head.get());
+  if (job.keep_members) {
+    trace.members.resize(std::size_t{p.members} * p.width);
+    for (int x = 0; x < p.width; ++x) {
+      std::copy_n(p.buffers[p.steps() % 2] + x * p.stride(), p.members,
+                  &trace.members[std::size_t{p.members} * x]);
+    }
+  }
+  trace.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+  return trace;
+}
+
+}  // namespace
+
+std::vector<Trace> run(std::span<const Job* const> jobs, int threads, InstructionSet set,
+                       const StopRequest& stop) {
+  std::vector<Trace> traces(jobs.size());
+  std::vector<std::size_t> small;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const bool idle_threads = 2 * std::ssize(jobs) <= threads &&
+                              jobs[i]->members >= chunks_per_piece * chunk_size;
+    if (idle_threads || Layout(*jobs[i]).body_bytes() >= shared_bytes) {
+      traces[i] = run_job(*jobs[i], threads, set, stop);
+    } else {
+      small.push_back(i);
+    }
+  }
+
+  // The longest go first, so that the threads finish together.
+  std::ranges::stable_sort(small, std::greater{}, [&](std::size_t i) { return jobs[i]->work(); });
+  const int team = static_cast<int>(std::clamp<std::size_t>(small.size(), 1, threads));
+  std::exception_ptr failure;
+#pragma omp parallel for num_threads(team) schedule(dynamic)
+  for (const std::size_t i : small) {
+    try {
+      traces[i] = run_job(*jobs[i], 1, set, stop);
+      traces[i].seconds /= team;
+    } catch (...) {
+#pragma omp critical
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+  return traces;
+}
+
+}  // namespace cavity::kernels::cpu

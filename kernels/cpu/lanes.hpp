@@ -1,0 +1,70 @@
+// The operations of lanes/scalar.hpp on Highway vectors, for the instruction set of this object.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include "kernels/lanes/scalar.hpp"
+
+// Each instruction set has its own namespace, so the linker never mixes their code.
+namespace cavity::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using FloatTag = hn::ScalableTag<float>;
+using IntTag = hn::ScalableTag<std::int32_t>;
+using WordTag = hn::ScalableTag<std::uint32_t>;
+inline constexpr std::uint32_t lane_count = hn::MaxLanes(FloatTag());
+
+struct Mask {
+  hn::Mask<FloatTag> raw;
+};
+
+template <class T>
+struct Vector {
+  using Tag = hn::ScalableTag<T>;
+  hn::Vec<Tag> raw;
+
+  Vector() = default;
+  CAVITY_INLINE Vector(hn::Vec<Tag> lanes) : raw(lanes) {}
+  CAVITY_INLINE Vector(T value) : raw(hn::Set(Tag(), value)) {}
+
+  CAVITY_INLINE static Vector load(const T* from) { return hn::LoadU(Tag(), from); }
+  CAVITY_INLINE void store(T* to) const { hn::StoreU(raw, Tag(), to); }
+
+  CAVITY_INLINE friend Vector operator+(Vector a, Vector b) { return hn::Add(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector operator-(Vector a, Vector b) { return hn::Sub(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector operator*(Vector a, Vector b) { return hn::Mul(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector operator/(Vector a, Vector b) { return hn::Div(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector operator&(Vector a, Vector b) { return hn::And(a.raw, b.raw); }
+  CAVITY_INLINE friend Mask operator<(Vector a, Vector b) {
+    return {hn::RebindMask(FloatTag(), hn::Lt(a.raw, b.raw))};
+  }
+  CAVITY_INLINE friend Mask operator>(Vector a, Vector b) { return b < a; }
+  CAVITY_INLINE friend Vector lesser(Vector a, Vector b) { return hn::Min(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector greater(Vector a, Vector b) { return hn::Max(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector select(Mask mask, Vector yes, Vector no) {
+    return hn::IfThenElse(hn::RebindMask(Tag(), mask.raw), yes.raw, no.raw);
+  }
+};
+
+struct SimdLanes {
+  using Float = Vector<float>;
+  using Int = Vector<std::int32_t>;
+  using Mask = HWY_NAMESPACE::Mask;
+};
+
+CAVITY_INLINE Mask both(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+CAVITY_INLINE Vector<float> to_float(Vector<std::int32_t> x) {
+  return hn::ConvertTo(FloatTag(), x.raw);
+}
+CAVITY_INLINE Vector<float> from_bits(Vector<std::int32_t> x) {
+  return hn::BitCast(FloatTag(), x.raw);
+}
+CAVITY_INLINE Vector<std::int32_t> to_bits(Vector<float> x) { return hn::BitCast(IntTag(), x.raw); }
+
+template <int Count>
+CAVITY_INLINE Vector<std::int32_t> top_bits(Vector<std::int32_t> word) {
+  return hn::BitCast(IntTag(), hn::ShiftRight<32 - Count>(hn::BitCast(WordTag(), word.raw)));
+}
+
+}  // namespace cavity::kernels::HWY_NAMESPACE

@@ -1,0 +1,17 @@
+// The CUDA driver of a build without nvcc.
+#include "kernels/cuda/driver.hpp"
+
+namespace cavity::kernels::cuda {
+namespace {
+constexpr const char* reason = "this build has the CPU backends only, because nvcc was not found";
+}
+
+std::vector<Device> devices(bool /*stop_at_usable*/) { return {{.name = "none", .obstacle = reason}}; }
+std::size_t available_bytes(int /*device*/) { throw Failure(reason); }
+double copy_bandwidth(int /*device*/) { throw Failure(reason); }
+std::vector<Trace> run(std::span<const Job* const> /*jobs*/, int /*device*/,
+                       const StopRequest& /*stop*/) {
+  throw Failure(reason);
+}
+
+}  // namespace cavity::kernels::cuda

@@ -1,0 +1,98 @@
+#include "kernels/cuda/driver.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <numeric>
+
+#include "kernels/cuda/batch.hpp"
+#include "kernels/driver/layout.hpp"
+
+namespace cavity::kernels::cuda {
+namespace {
+
+/// A job, and where its head and body lie in the wave's two allocations.
+struct Entry {
+  std::size_t position;
+  Layout layout;
+  std::size_t head;
+  std::size_t body;
+};
+
+void advance(const CudaKernels& kernels, DeviceBatch batch, std::span<const Population> populations,
+             const StopRequest& stop) {
+  kernels.steer(batch, 0);
+  kernels.start(batch);
+  for (std::uint32_t step = 0; step < populations.front().steps() && !stop(); ++step) {
+    while (populations[batch.populations.size - 1].steps() <= step) {
+      batch.owner.size -= populations[--batch.populations.size].chunks();
+    }
+    kernels.update(batch, step);
+    kernels.steer(batch, step + 1);
+  }
+  check(cudaDeviceSynchronize(), "run the population kernels");
+}
+
+std::vector<float> download_members(const Population& p) {
+  std::vector<float> members(std::size_t{p.members} * p.width);
+  for (int x = 0; x < p.width; ++x) {
+    download(DeviceSpan<float>{p.buffers[p.steps() % 2] + x * p.stride(), p.members},
+             std::span(members).subspan(std::size_t{p.members} * x, p.members));
+  }
+  return members;
+}
+
+}  // namespace
+
+std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopRequest& stop) {
+  check(cudaSetDevice(device), "select the device");
+  const auto begin = std::chrono::steady_clock::now();
+  std::vector<std::size_t> order(jobs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+    return jobs[a]->schedule.generations() > jobs[b]->schedule.generations();
+  });
+
+  std::vector<Entry> entries;
+  std::size_t head_bytes = 0;
+  std::size_t body_bytes = 0;
+  std::size_t blocks = 0;
+  double work = 0;
+  for (const std::size_t position : order) {
+    entries.push_back({position, Layout(*jobs[position]), head_bytes, body_bytes});
+    head_bytes += entries.back().layout.head_bytes();
+    body_bytes += entries.back().layout.body_bytes();
+    blocks += jobs[position]->members / chunk_size;
+    work += jobs[position]->work();
+  }
+  std::vector<std::byte> host_heads(head_bytes);
+  for (const Entry& entry : entries) entry.layout.write_head(&host_heads[entry.head]);
+  const DeviceBuffer<std::byte> heads{std::span<const std::byte>(host_heads)};
+  const DeviceBuffer<std::byte> bodies(body_bytes);
+
+  std::vector<Population> populations;
+  populations.reserve(entries.size());
+  for (const Entry& entry : entries) {
+    populations.push_back(
+        entry.layout.place(heads.span().address + entry.head, bodies.span().address + entry.body));
+  }
+  const DeviceBuffer<Population> on_device{std::span<const Population>(populations)};
+  const DeviceBuffer<std::uint32_t> first_block(jobs.size());
+  const DeviceBuffer<std::uint32_t> owner(blocks);
+  const DeviceBatch batch{on_device.span(), first_block.span(), owner.span()};
+  index_blocks(batch);
+  advance(*jobs.front()->rule.compiled->cuda, batch, populations, stop);
+
+  download(heads.span(), std::span(host_heads));
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
+  std::vector<Trace> traces(jobs.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Job& job = *jobs[entries[i].position];
+    Trace& trace = traces[entries[i].position];
+    trace = entries[i].layout.read_head(&host_heads[entries[i].head]);
+    trace.seconds = elapsed.count() * job.work() / work;
+    if (job.keep_members) trace.members = download_members(populations[i]);
+  }
+  return traces;
+}
+
+}  // namespace cavity::kernels::cuda

@@ -1,0 +1,40 @@
+// Runs population jobs on a CUDA device. This header needs no CUDA toolkit.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "kernels/driver/job.hpp"
+
+namespace cavity::kernels::cuda {
+
+/// A CUDA call failed, or there is no device to make it on.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct Device {
+  int index = 0;
+  std::string name;
+  std::size_t memory_bytes = 0;
+  std::string obstacle;  ///< why it cannot be used; empty if it can
+};
+
+/// Never empty: without a device, the one entry's obstacle says why.
+/// Inspecting a device takes some of its memory, so a run stops at the first that it can use.
+std::vector<Device> devices(bool stop_at_usable);
+
+/// What jobs may take of the device's free memory.
+std::size_t available_bytes(int device);
+
+/// Bytes read plus bytes written per second by a copy within the device.
+double copy_bandwidth(int device);
+
+/// Runs one wave: jobs of one compiled rule that fit in the device together. Each step is two
+/// launches for the whole wave, and the host waits only at the end.
+std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopRequest& stop);
+
+}  // namespace cavity::kernels::cuda

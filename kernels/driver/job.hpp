@@ -1,0 +1,90 @@
+// One run of one population, as the host describes it to a driver, and what comes back.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <stdexcept>
+#include <vector>
+
+#include "kernels/driver/compiled_rule.hpp"
+#include "kernels/driver/population.hpp"
+
+namespace cavity::kernels {
+
+/// A compiled rule with the values of its parameters.
+struct BoundRule {
+  const CompiledRule* compiled = nullptr;
+  std::vector<std::byte> parameters;
+  int width = 0;
+};
+
+template <class Parameters, class... Rules>
+BoundRule bind_rule(Variants<Rules...> /*list*/, const Parameters& parameters) {
+  const std::array widths{Rules::accepted_width(parameters)...};
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    if (widths[i] == 0) continue;
+    BoundRule bound{&compiled_rules<Variants<Rules...>>()[i],
+                    std::vector<std::byte>(sizeof parameters), widths[i]};
+    std::memcpy(bound.parameters.data(), &parameters, sizeof parameters);
+    return bound;
+  }
+  throw std::logic_error("no variant of the rule accepts these parameters");
+}
+
+/// How many inputs a member reads.
+struct Inputs {
+  /// P(inputs ≤ j), without the final 1. Unused if `poisson`.
+  std::vector<double> cumulative;
+  bool poisson = false;
+  double mean = 0;
+  /// Mean degree of the graph whose cavity trees have this offspring law.
+  double graph_degree = 0;
+};
+
+/// Pure: the trace depends on these fields alone.
+struct Job {
+  BoundRule rule;
+  double control = 0;  ///< the rule's steerable parameter, where it is not being steered
+  std::vector<Inputs> inputs;  ///< one per stage
+  std::uint32_t members = chunk_size;  ///< a multiple of `chunk_size`
+  std::uint64_t key = 0;
+  double informed = 1;  ///< share of the starting members that know their state
+  Steering steering;
+  Schedule schedule;
+  bool keep_members = false;
+
+  /// Floats read and written in one update of one member.
+  [[nodiscard]] double floats_per_update() const {
+    double members_moved = 0;
+    for (const Inputs& stage : inputs) members_moved += stage.mean + 1;
+    return members_moved * rule.width;
+  }
+  [[nodiscard]] double updates() const { return 1.0 * members * schedule.generations(); }
+  [[nodiscard]] double work() const { return floats_per_update() * updates(); }
+};
+
+struct Trace {
+  int fields = 0;
+  std::vector<double> records;  ///< [block][field]
+  std::vector<float> members;   ///< [component][member], if kept
+  double seconds = 0;           ///< this job's share of the time spent
+
+  [[nodiscard]] std::size_t blocks() const { return records.size() / fields; }
+  [[nodiscard]] double at(std::size_t block, int field) const {
+    return records[block * fields + field];
+  }
+  /// The mean over the blocks [first, last).
+  [[nodiscard]] double mean(int field, std::size_t first, std::size_t last) const {
+    double sum = 0;
+    for (std::size_t block = first; block < last; ++block) sum += at(block, field);
+    return sum / static_cast<double>(last - first);
+  }
+  [[nodiscard]] double mean(int field) const { return mean(field, 0, blocks()); }
+};
+
+/// Drivers call this between generations, from any thread, and give up if it returns true.
+using StopRequest = std::function<bool()>;
+
+}  // namespace cavity::kernels

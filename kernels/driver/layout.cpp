@@ -1,0 +1,96 @@
+#include "kernels/driver/layout.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/driver/slots.hpp"
+#include "kernels/lanes/math.hpp"
+
+namespace cavity::kernels {
+namespace {
+
+std::size_t aligned(std::size_t bytes) {
+  return (bytes + Layout::alignment - 1) / Layout::alignment * Layout::alignment;
+}
+
+int most_inputs(const Inputs& inputs, const Steering& steering) {
+  if (!inputs.poisson) return static_cast<int>(inputs.cumulative.size());
+  return poisson_ceiling(std::max(inputs.mean, steering.knob == Knob::degree ? steering.high : 0));
+}
+
+}  // namespace
+
+Layout::Layout(const Job& job) : job_(&job) {
+  const CompiledRule& rule = *job.rule.compiled;
+  if (job.members == 0 || job.members % chunk_size != 0 ||
+      std::ssize(job.inputs) != rule.stages ||
+      job.schedule.block_length % job.schedule.measure_every != 0) {
+    throw std::logic_error("malformed population job");
+  }
+  std::size_t end = aligned(job.rule.parameters.size());
+  const auto reserve = [&end](std::size_t bytes) { return std::exchange(end, end + aligned(bytes)); };
+  for (int stage = 0; stage < rule.stages; ++stage) {
+    const Inputs& inputs = job.inputs[stage];
+    laws_[stage] = reserve(inputs.cumulative.size() * sizeof(double));
+    slot_capacity_ = std::max(slot_capacity_, neighbor_slots + most_inputs(inputs, job.steering));
+  }
+  record_count_ = std::size_t{job.schedule.blocks} * (field::order + rule.observables);
+  constants_ = reserve(rule.constants_size);
+  slots_ = reserve(slot_capacity_ * sizeof(Slot));
+  records_ = reserve(record_count_ * sizeof(double));
+  head_bytes_ = end;
+
+  buffer_bytes_ = aligned((std::size_t{job.members} + tile_size) * job.rule.width * sizeof(float));
+  body_bytes_ =
+      2 * buffer_bytes_ + aligned(sizeof(double) * rule.observables * (job.members / chunk_size));
+}
+
+std::size_t Layout::total_bytes() const {
+  return head_bytes_ + body_bytes_ + (job_->keep_members ? buffer_bytes_ : 0);
+}
+
+void Layout::write_head(std::byte* head) const {
+  std::ranges::copy(job_->rule.parameters, head);
+  for (std::size_t stage = 0; stage < job_->inputs.size(); ++stage) {
+    std::ranges::copy(std::as_bytes(std::span(job_->inputs[stage].cumulative)), head + laws_[stage]);
+  }
+}
+
+Population Layout::place(std::byte* head, std::byte* body) const {
+  const Job& job = *job_;
+  const CompiledRule& rule = *job.rule.compiled;
+  Population p{};
+  p.key = job.key;
+  p.members = job.members;
+  p.width = job.rule.width;
+  p.stages = rule.stages;
+  p.observables = rule.observables;
+  p.cheap_observables = rule.cheap_observables;
+  p.informed_chance = to_chance(job.informed);
+  p.control = job.control;
+  p.steering = job.steering;
+  p.schedule = job.schedule;
+  for (int stage = 0; stage < rule.stages; ++stage) {
+    const Inputs& inputs = job.inputs[stage];
+    p.laws[stage] = {inputs.poisson ? nullptr : reinterpret_cast<double*>(head + laws_[stage]),
+                     static_cast<int>(inputs.cumulative.size()), inputs.mean, inputs.graph_degree};
+  }
+  p.buffers = {reinterpret_cast<float*>(body), reinterpret_cast<float*>(body + buffer_bytes_)};
+  p.chunk_sums = reinterpret_cast<double*>(body + 2 * buffer_bytes_);
+  p.slots = reinterpret_cast<Slot*>(head + slots_);
+  p.parameters = head;
+  p.constants = head + constants_;
+  p.records = reinterpret_cast<double*>(head + records_);
+  p.knob = p.integral = job.steering.start;
+  return p;
+}
+
+Trace Layout::read_head(const std::byte* head) const {
+  Trace trace;
+  trace.fields = field::order + job_->rule.compiled->observables;
+  trace.records.resize(record_count_);
+  std::memcpy(trace.records.data(), head + records_, record_count_ * sizeof(double));
+  return trace;
+}
+
+}  // namespace cavity::kernels

@@ -1,0 +1,59 @@
+// The part of one member's update that is the same on every backend.
+#pragma once
+
+#include <array>
+
+#include "kernels/driver/population.hpp"
+#include "kernels/lanes/math.hpp"
+
+namespace cavity::kernels {
+
+template <class Rule, class Lanes>
+using Member = std::array<typename Lanes::Float, Rule::capacity>;
+
+template <class Rule, class Lanes>
+using Sums = std::array<typename Lanes::Float, Rule::observables>;
+
+/// The knob that every model has. With chance |κ| the new member competes with the one it would
+/// overwrite, and the more ordered stays if κ > 0, the less ordered if κ < 0. The larger and the
+/// smaller of two samples average to the law itself, so the effect is odd in κ: there is no kink
+/// at 0, and a κ that fluctuates about 0 leaves the fixed point where it is.
+template <class Rule, class Lanes>
+CAVITY_INLINE void apply_selection(const Population& p, const typename Rule::Constants& constants,
+                                   typename Lanes::Int word, const Member<Rule, Lanes>& old,
+                                   Member<Rule, Lanes>& member) {
+  using Float = typename Lanes::Float;
+  const Float lead = Rule::order(constants, old) - Rule::order(constants, member);
+  const auto keep_old =
+      both(happens(word, p.selection_chance), lead * (p.knob > 0 ? 1.0F : -1.0F) > Float(0.0F));
+  CAVITY_UNROLL
+  for (int x = 0; x < Rule::width(constants); ++x) member[x] = select(keep_old, old[x], member[x]);
+}
+
+/// Runs the stage that `step` belongs to.
+template <class Rule, class Source>
+CAVITY_INLINE void run_stage(const typename Rule::Constants& constants, std::uint32_t step,
+                             Source& source, Member<Rule, Source>& member,
+                             Sums<Rule, Source>& sums) {
+  if constexpr (Rule::stages == 2) {
+    if (step % 2 == 0) {
+      Rule::first_stage(constants, source, member);
+      return;
+    }
+  }
+  Rule::update(constants, source, member, sums);
+}
+
+/// Pads the members of a tile that have fewer inputs than its last one.
+template <class Rule, class Lanes>
+CAVITY_INLINE void pad_input(const typename Rule::Constants& constants, std::uint32_t step,
+                             typename Lanes::Mask absent, Member<Rule, Lanes>& input) {
+  using Float = typename Lanes::Float;
+  const int stage = static_cast<int>(step % Rule::stages);
+  CAVITY_UNROLL
+  for (int x = 0; x < Rule::width(constants); ++x) {
+    input[x] = select(absent, Float(Rule::neutral(constants, stage, x)), input[x]);
+  }
+}
+
+}  // namespace cavity::kernels

@@ -1,0 +1,133 @@
+// One population as the kernels see it: plain data, the same on the host and on a device.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/lanes/scalar.hpp"
+
+namespace cavity::kernels {
+
+/// A tile of consecutive outputs reads consecutive inputs. It is one CUDA warp.
+inline constexpr std::uint32_t tile_size = 32;
+/// Sums are formed chunk by chunk, in one fixed order. A chunk is one CUDA block.
+inline constexpr std::uint32_t chunk_tiles = 8;
+inline constexpr std::uint32_t chunk_size = tile_size * chunk_tiles;
+inline constexpr int max_stages = 2;
+inline constexpr int max_observables = 16;
+/// Slots ahead of the children's, for the extra members that a measurement reads.
+inline constexpr int neighbor_slots = 2;
+
+/// What the controller moves to hold the order parameter at its target.
+enum class Knob : std::uint8_t {
+  none,
+  rule,       ///< the rule's own parameter
+  degree,     ///< the mean of the last stage's Poisson law
+  selection,  ///< κ in [−1, 1]; see `apply_selection`
+};
+
+struct Steering {
+  Knob knob = Knob::none;
+  double target = 0;
+  double start = 0;
+  /// Moving the knob by gain × (value − origin) raises log(order) by about 1 in one generation.
+  double origin = 0;
+  double gain = 1;
+  double low = 0;
+  double high = 0;
+};
+
+/// After `warmup` generations, a run records `blocks` means of `block_length` generations each.
+struct Schedule {
+  std::uint32_t warmup = 0;
+  std::uint32_t blocks = 1;
+  std::uint32_t block_length = 1;
+  /// The costlier observables are summed once in this many generations. Divides `block_length`.
+  std::uint32_t measure_every = 1;
+
+  [[nodiscard]] CAVITY_INLINE std::uint32_t generations() const {
+    return warmup + blocks * block_length;
+  }
+  [[nodiscard]] CAVITY_INLINE bool measures(std::uint32_t generation) const {
+    return generation >= warmup && (generation - warmup + 1) % measure_every == 0;
+  }
+};
+
+/// A record holds these block means, then those of the rule's observables.
+namespace field {
+inline constexpr int knob = 0;
+inline constexpr int squared_miss = 1;  ///< (order/target − 1)²
+inline constexpr int clamped = 2;       ///< share of generations with the knob at an end
+inline constexpr int order = 3;         ///< the rule's first observable
+}  // namespace field
+
+/// The number of inputs of a stage: Poisson, or P(inputs ≤ j) for j < size.
+struct InputLaw {
+  const double* cumulative;
+  int size;
+  double poisson_mean;
+  double graph_degree;
+};
+
+/// Where one input of every member comes from during one step. Run r of consecutive members reads
+/// run (multiplier r mod runs), moved on by `shift` members, so each member is read exactly once.
+struct Slot {
+  std::uint32_t multiplier;
+  std::uint32_t quotient;  ///< ⌊multiplier 2³² / runs⌋, which spares the division
+  std::uint32_t shift;
+  std::uint32_t first_member;  ///< degrees are sorted, and earlier members lack this input
+};
+
+struct Population {
+  std::uint64_t key;
+  std::uint32_t members;
+  int width;
+  int stages;
+  int observables;
+  int cheap_observables;
+  std::int32_t informed_chance;
+  double control;
+  Steering steering;
+  Schedule schedule;
+  std::array<InputLaw, max_stages> laws;
+
+  /// Component x of member i is at [x × stride + i]. A row repeats its first tile at its end,
+  /// so no read wraps around. Step s reads buffer s mod 2 and writes the other.
+  std::array<float*, 2> buffers;
+  double* chunk_sums;  ///< [observable][chunk]
+  Slot* slots;
+  const void* parameters;
+  void* constants;
+  double* records;
+
+  // What changes between steps.
+  double knob;
+  double integral;
+  int slot_count;
+  float graph_degree;
+  std::int32_t selection_chance;
+
+  [[nodiscard]] CAVITY_INLINE std::size_t stride() const {
+    return std::size_t{members} + tile_size;
+  }
+  /// A run is a tile, or a chunk where the population outgrows the caches: longer runs stream.
+  [[nodiscard]] CAVITY_INLINE int run_bits() const { return members >= (1U << 18) ? 8 : 5; }
+  [[nodiscard]] CAVITY_INLINE std::uint32_t chunks() const { return members / chunk_size; }
+  [[nodiscard]] CAVITY_INLINE std::uint32_t steps() const {
+    return schedule.generations() * stages;
+  }
+  [[nodiscard]] CAVITY_INLINE bool ends_generation(std::uint32_t step) const {
+    return (step + 1) % stages == 0;
+  }
+  [[nodiscard]] CAVITY_INLINE bool measures(std::uint32_t step) const {
+    return ends_generation(step) && schedule.measures(step / stages);
+  }
+  /// How many of the rule's observables this step sums.
+  [[nodiscard]] CAVITY_INLINE int summed(std::uint32_t step) const {
+    if (!ends_generation(step)) return 0;
+    return measures(step) ? observables : cheap_observables;
+  }
+};
+
+}  // namespace cavity::kernels

@@ -1,0 +1,52 @@
+// Gathers a rule's kernels from the other object files. Only `cavity_add_rule` includes this.
+#pragma once
+
+#include <type_traits>
+#include <vector>
+
+#include "kernels/driver/compiled_rule.hpp"
+#include "kernels/driver/steering.hpp"
+
+namespace cavity::kernels {
+
+template <class List, class Rule>
+CompiledRule compile_variant(std::size_t index) {
+  static_assert(std::is_trivially_copyable_v<typename Rule::Parameters> &&
+                    std::is_trivially_copyable_v<typename Rule::Constants>,
+                "a rule's parameters and constants are copied to the device as bytes");
+  static_assert(Rule::stages == 1 || Rule::stages == max_stages);
+  static_assert(1 <= Rule::cheap_observables && Rule::cheap_observables <= Rule::observables &&
+                Rule::observables <= max_observables);
+  const CudaKernels* cuda = cuda_kernels<List>();
+  return {.stages = Rule::stages,
+          .observables = Rule::observables,
+          .cheap_observables = Rule::cheap_observables,
+          .member_draws = Rule::member_draws,
+          .input_draws = Rule::input_draws,
+          .measure_draws = Rule::measure_draws,
+          .constants_size = sizeof(typename Rule::Constants),
+          .refresh = [](Population& p, const double* means) { refresh_constants<Rule>(p, means); },
+          .cpu =
+              {
+                  cpu_kernels<List, InstructionSet::baseline>() + index,
+#ifdef __x86_64__
+                  cpu_kernels<List, InstructionSet::avx2>() + index,
+                  cpu_kernels<List, InstructionSet::avx512>() + index,
+#endif
+              },
+          .cuda = cuda == nullptr ? nullptr : cuda + index};
+}
+
+template <class... Rules>
+std::vector<CompiledRule> compile_variants(Variants<Rules...> /*list*/) {
+  std::size_t index = 0;
+  return {compile_variant<Variants<Rules...>, Rules>(index++)...};
+}
+
+template <class List>
+std::span<const CompiledRule> compiled_rules() {
+  static const std::vector<CompiledRule> rules = compile_variants(List{});
+  return rules;
+}
+
+}  // namespace cavity::kernels

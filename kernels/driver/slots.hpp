@@ -1,0 +1,121 @@
+// Who reads whom in one step: stratified, sorted degrees, and a permutation of tiles per slot.
+#pragma once
+
+#include <cmath>
+
+#include "kernels/driver/population.hpp"
+#include "kernels/driver/random.hpp"
+
+namespace cavity::kernels {
+
+/// A Poisson law has less than 1e-16 of its mass outside [floor, ceiling].
+CAVITY_INLINE int poisson_floor(double mean) {
+  return static_cast<int>(greater(0.0, mean - 9 * std::sqrt(mean)));
+}
+CAVITY_INLINE int poisson_ceiling(double mean) {
+  return static_cast<int>(mean + 9 * std::sqrt(mean)) + 20;
+}
+
+/// Gives member i the degree F⁻¹((i + u)/M), with one uniform u per step.
+CAVITY_INLINE void plan_degrees(Population& p, std::uint32_t step) {
+  const InputLaw& law = p.laws[step % p.stages];
+  const double u = random_words({p.key, Purpose::step, step}, 0, 0)[0] * 0x1p-32;
+  int count = 0;
+  while (count < neighbor_slots) p.slots[count++].first_member = 0;
+  const auto add_slot = [&](double share_without) {
+    const double first = share_without * p.members + u;
+    if (first < p.members) p.slots[count++].first_member = static_cast<std::uint32_t>(first);
+    return first < p.members;
+  };
+
+  if (law.cumulative != nullptr) {
+    int j = 0;
+    while (j < law.size && add_slot(law.cumulative[j])) ++j;
+    p.graph_degree = static_cast<float>(law.graph_degree);
+  } else {
+    const bool steered = p.steering.knob == Knob::degree && p.ends_generation(step);
+    const double mean = steered ? p.knob : law.poisson_mean;
+    const int low = poisson_floor(mean);
+    const int high = poisson_ceiling(mean);
+    // Ratios of successive terms need no exp(), whose last bit differs between machines.
+    double total = 0;
+    double term = 1;
+    for (int j = low; j <= high; ++j) {
+      total += term;
+      term *= mean / (j + 1);
+    }
+    for (int j = 0; j < low; ++j) add_slot(0);
+    double below = 0;
+    term = 1 / total;
+    for (int j = low; j < high; ++j) {
+      below += term;
+      term *= mean / (j + 1);
+      if (!add_slot(below)) break;
+    }
+    p.graph_degree = static_cast<float>(mean);
+  }
+  p.slot_count = count;
+}
+
+CAVITY_INLINE bool coprime(std::uint32_t a, std::uint32_t b) {
+  if ((b & (b - 1)) == 0) return (a & 1U) != 0;
+  while (b != 0) {
+    const std::uint32_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a == 1;
+}
+
+/// The lane part of the shifts, common to the slots of a step: an offset and an odd stride.
+CAVITY_INLINE Words lane_shifts(const Population& p, std::uint32_t step) {
+  return random_words({p.key, Purpose::step, step}, 0, 1);
+}
+
+/// Any 32 successive slots shift lanes by different amounts, so they never read the same member.
+CAVITY_INLINE void draw_slot(const Population& p, std::uint32_t step, const Words& lanes,
+                             std::uint32_t index) {
+  const Words words = random_words({p.key, Purpose::slots, step}, index, 0);
+  const std::uint32_t runs = p.members >> p.run_bits();
+  const auto below = [](std::uint32_t word, std::uint32_t count) {
+    return static_cast<std::uint32_t>((std::uint64_t{word} * count) >> 32);
+  };
+  // runs − 1 is coprime to runs, which ends the search.
+  std::uint32_t multiplier = below(words[0], runs);
+  while (!coprime(multiplier, runs)) ++multiplier;
+  Slot& slot = p.slots[index];
+  slot.multiplier = multiplier;
+  slot.quotient = static_cast<std::uint32_t>((std::uint64_t{multiplier} << 32) / runs);
+  slot.shift = below(words[1], p.members / tile_size) * tile_size +
+               (lanes[0] + index * (lanes[1] | 1U)) % tile_size;
+}
+
+/// The first of the 32 members that are read through `slot` by the tile that starts at `member`.
+CAVITY_INLINE std::uint32_t first_input(const Slot& slot, std::uint32_t member,
+                                        std::uint32_t members, int run_bits) {
+  const std::uint32_t runs = members >> run_bits;
+  const std::uint32_t run = member >> run_bits;
+  const auto estimate = static_cast<std::uint32_t>((std::uint64_t{slot.quotient} * run) >> 32);
+  std::uint32_t image = slot.multiplier * run - estimate * runs;
+  if (image >= runs) image -= runs;
+  const std::uint32_t first = member + ((image - run) << run_bits) + slot.shift;
+  return first >= members ? first - members : first;
+}
+
+/// The number of slots, the neighbors' included, that the member of this index reads.
+CAVITY_INLINE int slots_of(const Population& p, std::uint32_t member) {
+  int low = neighbor_slots;
+  int high = p.slot_count;
+  if (p.slots[high - 1].first_member <= member) return high;
+  while (low < high) {
+    const int middle = (low + high) / 2;
+    if (p.slots[middle].first_member <= member) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
+}  // namespace cavity::kernels

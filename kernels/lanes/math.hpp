@@ -1,0 +1,77 @@
+// Functions built from the lane operations, so that they too are the same on every backend.
+#pragma once
+
+#include <array>
+
+#include "kernels/lanes/scalar.hpp"
+
+namespace cavity::kernels {
+
+/// A component that no constraint has set to zero is never stored below this.
+inline constexpr float smallest_weight = 0x1p-60F;
+
+/// Chances are compared as integers out of this many.
+inline constexpr int chance_bits = 30;
+inline constexpr double chance_scale = 1 << chance_bits;
+
+CAVITY_INLINE std::int32_t to_chance(double probability) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative
+  return static_cast<std::int32_t>(probability * chance_scale + 0.5);
+}
+
+/// True with the probability that `to_chance` encoded.
+template <class Int>
+CAVITY_INLINE auto happens(Int word, std::int32_t chance) {
+  return top_bits<chance_bits>(word) < Int(chance);
+}
+
+/// Uniform on (0, 1), ends excluded.
+template <class Int>
+CAVITY_INLINE auto uniform(Int word) {
+  return (to_float(top_bits<23>(word)) + 0.5F) * 0x1p-23F;
+}
+
+/// Natural logarithm of a positive normal number: x = 2^e m with m in [√½, √2), and
+/// log m = 2 atanh((m − 1)/(m + 1)).
+template <class Float>
+CAVITY_INLINE Float logarithm(Float x) {
+  constexpr std::int32_t root_half = 0x3f3504f3;
+  constexpr std::int32_t one = 0x3f800000;
+  const auto shifted = to_bits(x) + (one - root_half);
+  const Float exponent = to_float(top_bits<9>(shifted) - 127);
+  const Float m = from_bits((shifted & 0x007fffff) + root_half);
+  const Float s = (m - 1.0F) / (m + 1.0F);
+  const Float t = s * s;
+  const Float tail = t * (2.0F / 3 + t * (2.0F / 5 + t * (2.0F / 7 + t * (2.0F / 9))));
+  return exponent * 0.69314718056F + s * (2.0F + tail);
+}
+
+/// y log y − y + 1. Its mean over the ratios y = η/p is D(η‖p), and rounding in the
+/// normalization of η enters only at second order.
+template <class Float>
+CAVITY_INLINE Float divergence(Float y) {
+  return y * logarithm(greater(y, Float(smallest_weight))) - (y - 1.0F);
+}
+
+/// Moves v[(x + r) mod n] to v[x], where each lane has its own r = ⌊amount / unit⌋ < n.
+/// Long division gives the bits of r, and each bit is one round of selects.
+template <class Float, std::size_t Capacity, class Int>
+CAVITY_INLINE void rotate(std::array<Float, Capacity>& v, int n, Int amount, std::int32_t unit) {
+  constexpr int rounds = std::bit_width(Capacity - 1);
+  CAVITY_UNROLL
+  for (int round = rounds - 1; round >= 0; --round) {
+    const int shift = 1 << round;
+    if (shift >= n) continue;
+    const auto move = amount > Int(unit * shift - 1);
+    amount = amount - select(move, Int(unit * shift), Int(0));
+    std::array<Float, 1U << (rounds - 1)> head;
+    CAVITY_UNROLL
+    for (int x = 0; x < shift; ++x) head[x] = v[x];
+    CAVITY_UNROLL
+    for (int x = 0; x < n - shift; ++x) v[x] = select(move, v[x + shift], v[x]);
+    CAVITY_UNROLL
+    for (int x = 0; x < shift; ++x) v[n - shift + x] = select(move, head[x], v[n - shift + x]);
+  }
+}
+
+}  // namespace cavity::kernels

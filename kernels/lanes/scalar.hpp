@@ -1,0 +1,56 @@
+// The lane operations that rules may use, for one member at a time. CUDA threads run these;
+// cpu/lanes.hpp has the same operations on SIMD vectors. Each is exact or correctly rounded,
+// so every backend gets the same bits.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define CAVITY_INLINE __host__ __device__ __forceinline__
+#define CAVITY_UNROLL _Pragma("unroll")
+#else
+#define CAVITY_INLINE __attribute__((always_inline)) inline
+#define CAVITY_UNROLL
+#endif
+
+namespace cavity::kernels {
+
+struct ScalarLanes {
+  using Float = float;
+  using Int = std::int32_t;
+  using Mask = bool;
+};
+
+template <class T>
+CAVITY_INLINE T select(bool mask, T yes, T no) {
+  return mask ? yes : no;
+}
+
+template <class T>
+CAVITY_INLINE T lesser(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+CAVITY_INLINE T greater(T a, T b) {
+  return a > b ? a : b;
+}
+
+template <class T>
+CAVITY_INLINE T bounded(T x, T low, T high) {
+  return lesser(greater(x, low), high);
+}
+
+CAVITY_INLINE bool both(bool a, bool b) { return a && b; }
+CAVITY_INLINE float to_float(std::int32_t x) { return static_cast<float>(x); }
+CAVITY_INLINE float from_bits(std::int32_t x) { return std::bit_cast<float>(x); }
+CAVITY_INLINE std::int32_t to_bits(float x) { return std::bit_cast<std::int32_t>(x); }
+
+/// The leading `Count` bits of a word, as a non-negative integer.
+template <int Count>
+CAVITY_INLINE std::int32_t top_bits(std::int32_t word) {
+  return static_cast<std::int32_t>(static_cast<std::uint32_t>(word) >> (32 - Count));
+}
+
+}  // namespace cavity::kernels

@@ -1,0 +1,302 @@
+// Reconstruction through the Potts channel, π(y|x) = 1 − ε if y = x and ε/(q − 1) otherwise:
+//
+//     η(x) ∝ Π_i m_i(x),   m_i(x) = q Σ_y π(y|x) η_i(y)        (Mézard–Montanari, Section II)
+//
+// The population is conditioned on color 0, and a child is rotated to the color drawn for it.
+// A member holds η on the ferromagnetic side and 1 − η on the other, so that on both sides
+// m = offset + slope × member has no cancellation.
+#pragma once
+
+#include <array>
+
+#include "kernels/lanes/math.hpp"
+#include "kernels/rules/alphabets.hpp"
+#include "kernels/rules/reconstruction.hpp"
+
+namespace cavity::kernels {
+
+struct PottsParameters {
+  int q;
+  bool antiferro;    ///< ε > 1 − 1/q
+  bool hard;         ///< ε is exactly 0 or 1, so a color can be ruled out
+  bool vertex_root;  ///< report on a root with a vertex's degree
+};
+
+template <int Extent>
+struct PottsRule {
+  using Parameters = PottsParameters;
+
+  struct Constants {
+    Parameters given;
+    float offset;
+    float slope;
+    // A draw u gives the color ⌊max(u + draw_shift, lowest_draw) / color_width⌋.
+    std::int32_t color_width;
+    std::int32_t draw_shift;
+    std::int32_t lowest_draw;
+  };
+
+  static constexpr int capacity = Extent == any_alphabet ? max_alphabet : Extent;
+  static constexpr int stages = 1;
+  static constexpr int observables = observable::count;
+  static constexpr int cheap_observables = observable::cheap_count;
+  static constexpr int member_draws = 1;
+  static constexpr int input_draws = 1;
+  static constexpr int measure_draws = 1;
+
+  template <class Float>
+  using Vector = std::array<Float, capacity>;
+
+  static int accepted_width(const Parameters& given) {
+    return given.q == Extent || (Extent == any_alphabet && given.q <= capacity) ? given.q : 0;
+  }
+
+  CAVITY_INLINE static int width(const Constants& c) {
+    return Extent == any_alphabet ? c.given.q : Extent;
+  }
+
+  CAVITY_INLINE static void prepare(const Parameters& given, double eps, Constants& c) {
+    const int q = given.q;
+    const double same = q * (1 - eps);
+    const double other = q * eps / (q - 1);
+    c.given = given;
+    c.offset = static_cast<float>(given.antiferro ? same : other);
+    c.slope = static_cast<float>(given.antiferro ? other - same : same - other);
+    const std::int32_t all = to_chance(1);
+    c.color_width = bounded(to_chance(eps / (q - 1)), 1, all / (q - 1));
+    c.draw_shift = (c.color_width - all) + (q - 1) * c.color_width;
+    // Rounding must not let a child take a color that the channel forbids.
+    c.lowest_draw = eps == 1 ? c.color_width : 0;
+    if (eps == 0) c.draw_shift = -all;
+  }
+
+  /// The uninformed member, which changes no product.
+  CAVITY_INLINE static float neutral(const Constants& c, int /*stage*/, int /*component*/) {
+    const float share = 1.0F / to_float(width(c));
+    return c.given.antiferro ? 1 - share : share;
+  }
+
+  template <class Float, class Mask>
+  CAVITY_INLINE static void start(const Constants& c, Mask informed, Vector<Float>& member) {
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) {
+      const float known = (x == 0) != c.given.antiferro ? 1.0F : 0.0F;
+      member[x] = select(informed, Float(known), Float(neutral(c, 0, x)));
+    }
+  }
+
+  template <class Float>
+  CAVITY_INLINE static Float order(const Constants& c, const Vector<Float>& member) {
+    return squared_distance(c, member, neutral(c, 0, 0));
+  }
+
+  template <class Source, class Float>
+  CAVITY_INLINE static void update(const Constants& c, Source& source, Vector<Float>& eta,
+                                   std::array<Float, observables>& sums) {
+    const auto redraw_word = source.draw();
+    if (c.given.hard) {
+      multiply_children<true>(c, source, eta);
+    } else {
+      multiply_children<false>(c, source, eta);
+    }
+    const float share = 1.0F / to_float(width(c));
+    sums[observable::order] = squared_distance(c, eta, share);
+    sums[observable::linear_psi] = eta[0] - share;
+    if (source.measuring()) measure(c, source, eta, sums);
+    redraw(c, redraw_word, eta);
+    if (c.given.antiferro) complement(c, eta);
+  }
+
+ private:
+  /// Under the planted law, eight factors of at most q neither overflow nor all underflow.
+  static constexpr int rescale_every = 8;
+
+  template <class Float>
+  CAVITY_INLINE static Float squared_distance(const Constants& c, const Vector<Float>& v,
+                                              float center) {
+    Float sum = (v[0] - center) * (v[0] - center);
+    CAVITY_UNROLL
+    for (int x = 1; x < width(c); ++x) sum = sum + (v[x] - center) * (v[x] - center);
+    return sum;
+  }
+
+  template <class Float>
+  CAVITY_INLINE static void normalize(const Constants& c, Vector<Float>& v) {
+    // The true color is never ruled out, and keeping it positive keeps the sum so.
+    v[0] = greater(v[0], Float(0x1p-120F));
+    Float sum = v[0];
+    CAVITY_UNROLL
+    for (int x = 1; x < width(c); ++x) sum = sum + v[x];
+    const Float scale = Float(1.0F) / sum;
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) v[x] = v[x] * scale;
+  }
+
+  /// Rotates a child from color 0 to a color drawn from π(·|0).
+  template <class Float, class Int>
+  CAVITY_INLINE static void recolor(const Constants& c, Int word, Vector<Float>& child) {
+    const Int draw = greater(top_bits<chance_bits>(word) + c.draw_shift, Int(c.lowest_draw));
+    rotate(child, width(c), draw, c.color_width);
+  }
+
+  template <bool Hard, class Source, class Float>
+  CAVITY_INLINE static void multiply_children(const Constants& c, Source& source,
+                                              Vector<Float>& eta) {
+    // Products may underflow. The floor afterwards is 0 only where some factor was.
+    Vector<Float> floor;
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) {
+      eta[x] = 1.0F;
+      if constexpr (Hard) floor[x] = smallest_weight;
+    }
+    for (int i = 0; i < source.inputs(); ++i) {
+      if (i > 0 && i % rescale_every == 0) normalize(c, eta);
+      Vector<Float> child;
+      source.read(i, child);
+      recolor(c, source.draw(), child);
+      CAVITY_UNROLL
+      for (int x = 0; x < width(c); ++x) {
+        if constexpr (Hard) {
+          // The offset is 0, and the slope is a common factor.
+          eta[x] = eta[x] * child[x];
+          floor[x] = lesser(floor[x], child[x]);
+        } else {
+          eta[x] = eta[x] * (child[x] * c.slope + c.offset);
+        }
+      }
+    }
+    normalize(c, eta);
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) {
+      eta[x] = greater(eta[x], Hard ? floor[x] : Float(smallest_weight));
+    }
+  }
+
+  /// Draws a color from η and makes it color 0. By Bayes' rule the law is unchanged, and the two
+  /// estimators of Ψ cannot drift apart.
+  template <class Float, class Int>
+  CAVITY_INLINE static void redraw(const Constants& c, Int word, Vector<Float>& eta) {
+    Float total = eta[0];
+    CAVITY_UNROLL
+    for (int x = 1; x < width(c); ++x) total = total + eta[x];
+    const Float point = uniform(word) * total;
+    Float below = 0.0F;
+    Int color = 0;
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c) - 1; ++x) {
+      below = below + eta[x];
+      color = color + select(below < point, Int(1), Int(0));
+    }
+    rotate(eta, width(c), color, 1);
+  }
+
+  /// 1 − η(x) as the sum of the other components, which does not cancel.
+  template <class Float>
+  CAVITY_INLINE static void complement(const Constants& c, Vector<Float>& eta) {
+    Vector<Float> after;
+    after[width(c) - 1] = 0.0F;
+    CAVITY_UNROLL
+    for (int x = width(c) - 1; x > 0; --x) after[x - 1] = after[x] + eta[x];
+    Float before = 0.0F;
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) {
+      const Float own = eta[x];
+      eta[x] = before + after[x];
+      before = before + own;
+    }
+  }
+
+  /// The mean of y log y − y + 1 over y = scale × v(x).
+  template <class Float>
+  CAVITY_INLINE static Float mean_divergence(const Constants& c, const Vector<Float>& v,
+                                             float scale) {
+    Float sum = 0.0F;
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) sum = sum + divergence(v[x] * scale);
+    return sum / to_float(width(c));
+  }
+
+  /// e = E log z_e for an edge between two members, summed over their relative rotations, and
+  /// ∂e/∂λ, where z_e − 1 is proportional to the channel's second eigenvalue λ.
+  template <class Float>
+  CAVITY_INLINE static void measure_edge(const Constants& c, const Vector<Float>& message,
+                                         Vector<Float>& other,
+                                         std::array<Float, observables>& sums) {
+    const int q = width(c);
+    if (c.given.antiferro) {
+      CAVITY_UNROLL
+      for (int x = 0; x < q; ++x) other[x] = greater(1.0F - other[x], Float(0.0F));
+    }
+    Float edge = 0.0F;
+    Float slope = 0.0F;
+    CAVITY_UNROLL
+    for (int r = 0; r < q; ++r) {
+      Float z = 0.0F;
+      CAVITY_UNROLL
+      for (int x = 0; x < q; ++x) z = z + message[x] * other[x < q - r ? x + r : x + r - q];
+      const Float log_z = logarithm(greater(z, Float(smallest_weight)));
+      edge = edge + (z * log_z - (z - 1.0F));
+      slope = slope + (z - 1.0F) * log_z;
+    }
+    sums[observable::degree_conjugate] = edge / to_float(q);
+    sums[observable::rule_conjugate] = slope / greater(c.slope, 1e-6F);
+  }
+
+  /// One more child turns a member with k children into a vertex of degree k + 1. For a vertex of
+  /// degree d, E log z_v = d E D(m/q ‖ p) − E D(η‖p), which has averaged out the colors, and
+  /// Σ = −E log z_v + (mean degree / 2) E log z_e.
+  template <class Source, class Float>
+  CAVITY_INLINE static void measure(const Constants& c, Source& source, const Vector<Float>& eta,
+                                    std::array<Float, observables>& sums) {
+    const float q = to_float(width(c));
+    Vector<Float> message;
+    Vector<Float> vertex;
+    source.read_neighbor(0, message);
+    source.read_neighbor(1, vertex);
+    recolor(c, source.measure_draw(), message);
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) message[x] = message[x] * c.slope + c.offset;
+    measure_edge(c, message, vertex, sums);
+    const Float edge = sums[observable::degree_conjugate];
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) vertex[x] = eta[x] * message[x];
+    normalize(c, vertex);
+
+    const Float weight = source.vertex_weight();
+    const Float at_vertex = mean_divergence(c, vertex, q);
+    sums[observable::complexity] =
+        weight * at_vertex + (edge * 0.5F - mean_divergence(c, message, 1)) * source.graph_degree();
+    if (c.given.vertex_root) {
+      describe_root(c, vertex, at_vertex, weight, sums);
+    } else {
+      describe_root(c, eta, mean_divergence(c, eta, q), Float(1.0F), sums);
+    }
+  }
+
+  template <class Float>
+  CAVITY_INLINE static void describe_root(const Constants& c, const Vector<Float>& eta, Float nats,
+                                          Float weight, std::array<Float, observables>& sums) {
+    const float share = 1.0F / to_float(width(c));
+    Float excess = greater(eta[0] - share, Float(0.0F));
+    Float best = eta[0];
+    Float rivals = 0.0F;
+    CAVITY_UNROLL
+    for (int x = 1; x < width(c); ++x) {
+      excess = excess + greater(eta[x] - share, Float(0.0F));
+      best = greater(best, eta[x]);
+      rivals = rivals + eta[x];
+    }
+    sums[observable::psi] = weight * squared_distance(c, eta, share);
+    sums[observable::information] = weight * nats * 1.44269504089F;
+    sums[observable::tv] = weight * excess;
+    sums[observable::advantage] = weight * (best - share);
+    sums[observable::frozen] =
+        c.given.hard ? select(rivals > Float(0.0F), Float(0.0F), weight) : Float(0.0F);
+  }
+};
+
+}  // namespace cavity::kernels
+
+namespace cavity::rules {
+using potts = kernels::ForAlphabets<kernels::PottsRule>;
+}

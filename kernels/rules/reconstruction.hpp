@@ -1,0 +1,25 @@
+// What every reconstruction rule sums, in this order.
+#pragma once
+
+namespace cavity::kernels::observable {
+
+// Summed in every generation. The two agree for Bayes posteriors.
+inline constexpr int order = 0;       ///< Ψ = Σ (η − p)²
+inline constexpr int linear_psi = 1;  ///< η(true state) − p(true state)
+inline constexpr int cheap_count = 2;
+
+// At the root that the user chose. Each is zero for an uninformed root.
+inline constexpr int psi = 2;
+inline constexpr int information = 3;  ///< D(η‖p) in bits
+inline constexpr int tv = 4;
+inline constexpr int advantage = 5;  ///< max η − max p
+inline constexpr int frozen = 6;
+
+/// Σ of the population that was read, which is one generation older than the rest.
+inline constexpr int complexity = 7;
+/// ∂Σ/∂(Poisson mean) and ∂Σ/∂(the rule's parameter) at a fixed point, up to constant factors.
+inline constexpr int degree_conjugate = 8;
+inline constexpr int rule_conjugate = 9;
+inline constexpr int count = 10;
+
+}  // namespace cavity::kernels::observable

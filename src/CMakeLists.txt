@@ -1,0 +1,18 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+add_executable(cavity_program
+  bench.cpp
+  command.cpp
+  devices.cpp
+  formats.cpp
+  main.cpp
+  options.cpp
+  reconstruct.cpp
+  report.cpp
+  threshold.cpp)
+set_target_properties(cavity_program PROPERTIES
+  OUTPUT_NAME cavity RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(cavity_program PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(cavity_program PRIVATE
+  cavity::cavity CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)

@@ -1,0 +1,66 @@
+#include "src/command.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <limits>
+
+#include "cavity/errors.hpp"
+#include "cavity/text.hpp"
+
+namespace cavity::program {
+
+std::optional<std::string> Arguments::text(const std::string& name) const {
+  const auto found = given.find(name);
+  return found == given.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<double> Arguments::number(const std::string& name) const {
+  const std::optional<std::string> word = text(name);
+  if (!word) return std::nullopt;
+  const std::optional<double> value = parse_number(*word);
+  if (!value) throw InputError(fmt::format("{} takes one finite number, not '{}'", name, *word));
+  return value;
+}
+
+std::optional<std::int64_t> Arguments::integer(const std::string& name) const {
+  const std::optional<double> value = number(name);
+  if (!value) return std::nullopt;
+  if (*value != std::floor(*value) || std::abs(*value) >= 0x1p53) {
+    throw InputError(fmt::format("{} takes an integer below 2^53, not {}", name, *value));
+  }
+  return static_cast<std::int64_t>(*value);
+}
+
+std::optional<int> Arguments::small_integer(const std::string& name) const {
+  const std::optional<std::int64_t> value = integer(name);
+  if (!value) return std::nullopt;
+  if (std::abs(*value) > std::numeric_limits<int>::max()) {
+    throw InputError(fmt::format("{} cannot be as large as {}", name, *value));
+  }
+  return static_cast<int>(*value);
+}
+
+std::size_t Arguments::choice(const std::string& name,
+                              const std::vector<std::string>& choices) const {
+  return choose(name, text(name).value_or(choices.front()), choices);
+}
+
+std::size_t choose(const std::string& option, std::string_view word,
+                   const std::vector<std::string>& choices) {
+  std::string lower(word);
+  for (char& letter : lower) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  const auto found = std::ranges::find(choices, lower);
+  if (found == choices.end()) {
+    throw InputError(
+        fmt::format("{} must be one of {}, not '{}'", option, fmt::join(choices, ", "), word));
+  }
+  return found - choices.begin();
+}
+
+}  // namespace cavity::program

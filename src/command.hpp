@@ -1,0 +1,59 @@
+// A command as data. Only main.cpp knows the parser, which is slow to compile.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cavity::program {
+
+namespace exit_status {
+inline constexpr int ok = 0;
+inline constexpr int failure = 1;
+inline constexpr int bad_input = 2;
+inline constexpr int row_not_ok = 3;
+}  // namespace exit_status
+
+struct Option {
+  std::string name;   ///< with its dashes; without, for a positional one
+  std::string value;  ///< how the help names its value; empty for a flag
+  std::string help;
+  std::string group;
+};
+
+/// The options that were given, as text. Each reader throws InputError, naming the option.
+struct Arguments {
+  std::string command_line;
+  std::map<std::string, std::string, std::less<>> given;
+
+  [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
+  [[nodiscard]] std::optional<double> number(const std::string& name) const;
+  /// `1e6` is an integer too.
+  [[nodiscard]] std::optional<std::int64_t> integer(const std::string& name) const;
+  [[nodiscard]] std::optional<int> small_integer(const std::string& name) const;
+  /// The index among `choices`, in any letter case; 0 if the option was not given.
+  [[nodiscard]] std::size_t choice(const std::string& name,
+                                   const std::vector<std::string>& choices) const;
+};
+
+std::size_t choose(const std::string& option, std::string_view word,
+                   const std::vector<std::string>& choices);
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Option> options;
+  std::function<int(const Arguments&)> run;  ///< returns the exit status
+};
+
+Command threshold_command();
+Command reconstruct_command();
+Command bench_command();
+Command devices_command();
+
+}  // namespace cavity::program

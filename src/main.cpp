@@ -1,0 +1,76 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <new>
+
+#include "cavity/errors.hpp"
+#include "cavity/run.hpp"
+#include "src/command.hpp"
+
+namespace cavity::program {
+namespace {
+
+void declare(CLI::App& app, const Command& command) {
+  CLI::App& parser = *app.add_subcommand(command.name, command.summary);
+  parser.footer("Examples:\n" + command.examples);
+  for (const Option& option : command.options) {
+    CLI::Option* declared =
+        option.value.empty()
+            ? parser.add_flag(option.name, option.help)->disable_flag_override()
+            : parser.add_option(option.name, option.help)->type_name(option.value);
+    declared->group(option.group);
+  }
+}
+
+int run(int argc, char** argv) {
+  const std::vector commands{threshold_command(), reconstruct_command(), bench_command(),
+                             devices_command()};
+  CLI::App app("The cavity method on sparse random graphs.", "cavity");
+  app.set_version_flag("--version", "cavity " + version());
+  app.require_subcommand(0, 1);
+  app.footer("`cavity COMMAND --help` has each command's options and examples.");
+  for (const Command& command : commands) declare(app, command);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + ". See --help");
+  }
+
+  for (const Command& command : commands) {
+    const CLI::App& parser = *app.get_subcommand(command.name);
+    if (!parser.parsed()) continue;
+    Arguments arguments{"cavity"};
+    for (const char* word : std::span(argv, argc).subspan(1)) {
+      arguments.command_line += std::string(" ") + word;
+    }
+    for (const Option& option : command.options) {
+      const CLI::Option& found = *parser.get_option(option.name);
+      if (found.count() > 0) arguments.given[option.name] = found.results().front();
+    }
+    return command.run(arguments);
+  }
+  std::cerr << app.help();
+  return exit_status::bad_input;
+}
+
+int complain(const char* message, int status) {
+  std::cerr << "cavity: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+}  // namespace cavity::program
+
+int main(int argc, char** argv) {
+  using namespace cavity::program;
+  try {
+    return run(argc, argv);
+  } catch (const cavity::InputError& error) {
+    return complain(error.what(), exit_status::bad_input);
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory; lower --population or --threads", exit_status::failure);
+  } catch (const std::exception& error) {
+    return complain(error.what(), exit_status::failure);
+  }
+}

@@ -1,0 +1,116 @@
+#include "src/options.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <filesystem>
+
+#include "cavity/errors.hpp"
+#include "cavity/text.hpp"
+
+namespace cavity::program {
+namespace {
+
+std::string option_name(const Parameter& parameter) { return fmt::format("--{}", parameter.name); }
+
+DegreeLaw read_law(const Arguments& arguments, const std::string& option) {
+  const std::optional<std::string> text = arguments.text(option);
+  if (!text) return {};
+  std::error_code ignored;
+  if (!std::filesystem::exists(*text, ignored)) return parse_degree_law(*text, option);
+  try {
+    return read_degree_law(*text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", option, error.what()));
+  }
+}
+
+std::uint64_t read_seed(const Arguments& arguments) {
+  const std::string text = arguments.text("--seed").value_or("1");
+  std::uint64_t seed = 0;
+  const char* end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(text.data(), end, seed);
+  if (error != std::errc() || stop != end) {
+    throw InputError(fmt::format("--seed takes an integer from 0 to 2^64 - 1, not '{}'", text));
+  }
+  return seed;
+}
+
+}  // namespace
+
+std::vector<Option> join(std::initializer_list<std::vector<Option>> groups) {
+  std::vector<Option> all;
+  for (const auto& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+std::vector<Option> point_options() {
+  const std::string model = "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)";
+  const std::string ensemble = "Ensemble (give one)";
+  std::vector<Option> options{
+      {"model", "NAME", fmt::to_string(fmt::join(model_names(), " or ")), "Positionals"}};
+  for (const Parameter& parameter : parameters()) {
+    constexpr std::array values{"INTEGERS", "NUMBERS", ""};
+    options.push_back({option_name(parameter), values.at(static_cast<std::size_t>(parameter.type)),
+                       std::string(parameter.help),
+                       parameter.owner == Parameter::Owner::model ? model : ensemble});
+  }
+  return join(
+      {options,
+       {{"--degrees", "LAW", "The graph's degree law: 2:0.5,3:0.5 or a file", ensemble},
+        {"--offspring", "LAW", "The tree's offspring law: 1:0.5,3:0.5 or a file", ensemble},
+        {"--root", "WHICH", "The root's children follow the offspring law (default) or are a "
+                            "vertex's degree: offspring or vertex", "Options"}}});
+}
+
+std::vector<Point> read_points(const Arguments& arguments) {
+  const std::vector<std::string> models = model_names();
+  if (!arguments.text("model")) {
+    throw InputError(fmt::format("name a model: {}", fmt::join(models, " or ")));
+  }
+  const Point base{{models[choose("the model", arguments.text("model").value_or(""), models)]},
+                   {.degrees = read_law(arguments, "--degrees"),
+                    .offspring = read_law(arguments, "--offspring")}};
+  std::vector<ScanAxis> axes;
+  for (const Parameter& parameter : parameters()) {
+    const std::optional<std::string> text = arguments.text(option_name(parameter));
+    if (!text) continue;
+    axes.emplace_back(parameter.name, parameter.type == Parameter::Type::flag
+                                          ? std::vector{1.0}
+                                          : parse_scan(*text, option_name(parameter)));
+  }
+  return scan(base, axes);
+}
+
+Root read_root(const Arguments& arguments) {
+  return static_cast<Root>(arguments.choice("--root", {"offspring", "vertex"}));
+}
+
+std::vector<Option> run_options() {
+  const std::string group = "Running";
+  return {{"--backend", "NAME", "auto (default), cuda, cpu or reference", group},
+          {"--threads", "N", "CPU threads (default: all)", group},
+          {"--seed", "N", "The same seed and options give the same results (default: 1)", group},
+          {"--population", "N", "Members of one population (default: chosen for the task)", group},
+          {"--replicas", "N", "Independent populations (default: chosen for the task)", group},
+          {"--memory", "GB", "Memory for populations (default: what there is)", group}};
+}
+
+RunOptions read_run_options(const Arguments& arguments) {
+  RunOptions options{.backend = static_cast<Backend>(
+                         arguments.choice("--backend", {"auto", "cuda", "cpu", "reference"})),
+                     .threads = arguments.small_integer("--threads"),
+                     .seed = read_seed(arguments),
+                     .population = arguments.integer("--population"),
+                     .replicas = arguments.small_integer("--replicas")};
+  if (const std::optional<double> gigabytes = arguments.number("--memory")) {
+    if (*gigabytes <= 0 || *gigabytes > 1e6) {
+      throw InputError(fmt::format("--memory must be above 0 and at most 1e6 GB, not {}", *gigabytes));
+    }
+    options.memory = static_cast<std::size_t>(*gigabytes * 1e9);
+  }
+  return options;
+}
+
+}  // namespace cavity::program

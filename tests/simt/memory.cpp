@@ -1,0 +1,128 @@
+// The harness's device: poisoned allocations between guard zones, and copies that check their ends.
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "tests/simt/machine.hpp"
+
+namespace simt {
+namespace {
+
+constexpr std::size_t guard_bytes = 1024;
+/// As a float or a double, this is NaN.
+constexpr std::byte poison{0xff};
+
+struct State {
+  std::map<const std::byte*, std::vector<std::byte>, std::less<>> allocations;
+  std::size_t used = 0;
+  std::string error_text;
+};
+
+State& state() {
+  static State instance;
+  return instance;
+}
+
+bool on_device(const void* address, std::size_t bytes) {
+  const auto* first = static_cast<const std::byte*>(address);
+  const auto after = state().allocations.upper_bound(first);
+  if (after == state().allocations.begin()) return false;
+  const auto& [start, block] = *std::prev(after);
+  return std::less_equal{}(first + bytes, start + (block.size() - 2 * guard_bytes));
+}
+
+}  // namespace
+
+Machine& machine() {
+  static Machine instance;
+  return instance;
+}
+
+cudaError_t fail(cudaError_t status, const std::string& why) {
+  state().error_text = why;
+  return status;
+}
+
+bool guard_zones_intact() {
+  static const std::vector<std::byte> clean(guard_bytes, poison);
+  return std::ranges::all_of(state().allocations, [](const auto& allocation) {
+    const std::span<const std::byte> block = allocation.second;
+    return std::memcmp(block.data(), clean.data(), guard_bytes) == 0 &&
+           std::memcmp(block.last(guard_bytes).data(), clean.data(), guard_bytes) == 0;
+  });
+}
+
+}  // namespace simt
+
+using simt::fail;
+using simt::machine;
+using simt::state;
+
+cudaError_t cudaGetDeviceCount(int* count) {
+  if (!machine().has_driver) return fail(cudaErrorInsufficientDriver, "no driver");
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
+  *properties = {"SIMT harness", machine().memory_bytes};
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return device == 0 ? cudaSuccess : fail(cudaErrorInvalidValue, "no such device");
+}
+
+cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
+  *total = machine().memory_bytes;
+  *free = *total - state().used;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void** address, std::size_t bytes) {
+  if (bytes > machine().memory_bytes - state().used) {
+    return fail(cudaErrorMemoryAllocation, "out of memory");
+  }
+  std::vector<std::byte> block(bytes + 2 * simt::guard_bytes, simt::poison);
+  std::byte* start = &block[simt::guard_bytes];
+  state().allocations.emplace(start, std::move(block));
+  state().used += bytes;
+  machine().peak_bytes = std::max(machine().peak_bytes, state().used);
+  *address = start;
+  return cudaSuccess;
+}
+
+cudaError_t cudaFree(void* address) {
+  const auto found = state().allocations.find(static_cast<std::byte*>(address));
+  if (found == state().allocations.end()) return fail(cudaErrorInvalidValue, "not an allocation");
+  state().used -= found->second.size() - 2 * simt::guard_bytes;
+  state().allocations.erase(found);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemset(void* address, int value, std::size_t bytes) {
+  if (!simt::on_device(address, bytes)) return fail(cudaErrorInvalidValue, "not device memory");
+  std::memset(address, value, bytes);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+  if (simt::on_device(to, bytes) != (kind != cudaMemcpyDeviceToHost) ||
+      simt::on_device(from, bytes) != (kind != cudaMemcpyHostToDevice)) {
+    return fail(cudaErrorInvalidValue, "a copy has an end on the wrong side, or overruns");
+  }
+  std::memcpy(to, from, bytes);
+  if (machine().corrupts_downloads && kind == cudaMemcpyDeviceToHost) std::memset(to, 0, bytes / 2);
+  return cudaDeviceSynchronize();
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  ++machine().synchronizations;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetLastError() { return cudaSuccess; }
+
+const char* cudaGetErrorString(cudaError_t /*status*/) { return state().error_text.c_str(); }
