@@ -24,7 +24,11 @@ find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
+# Debian has no static fmt, and the header-only one is slow to compile.
+set(CAVITY_FMT $<IF:$<BOOL:${CAVITY_STATIC_RUNTIME}>,fmt::fmt-header-only,fmt::fmt>)
 
+# Only the update loops gain from -O3, and they ask for it themselves.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
 if(CAVITY_WERROR)

@@ -28,13 +28,14 @@ add_library(cavity_host OBJECT
   threshold/transitions.cpp
   threshold/variation.cpp)
 target_link_libraries(cavity_host PRIVATE
-  cavity::extend Boost::headers Eigen3::Eigen fmt::fmt-header-only)
+  cavity::extend Boost::headers Eigen3::Eigen ${CAVITY_FMT})
+set_source_files_properties(reference/potts.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Eigen's own SIMD would round differently on different processors.
 target_compile_definitions(cavity_host PRIVATE
   CAVITY_VERSION="${PROJECT_VERSION}" EIGEN_DONT_VECTORIZE)
 
 add_library(cavity_runtime INTERFACE)
-target_link_libraries(cavity_runtime INTERFACE Threads::Threads)
+target_link_libraries(cavity_runtime INTERFACE Threads::Threads ${CAVITY_FMT})
 if(CAVITY_STATIC_RUNTIME)
   target_link_options(cavity_runtime INTERFACE -static-libstdc++ -static-libgcc)
   target_link_libraries(cavity_runtime INTERFACE -l:libgomp.a ${CMAKE_DL_LIBS})

@@ -15,4 +15,4 @@ set_target_properties(cavity_program PROPERTIES
   OUTPUT_NAME cavity RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(cavity_program PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cavity_program PRIVATE
-  cavity::cavity CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  cavity::cavity CLI11::CLI11 ${CAVITY_FMT} nlohmann_json::nlohmann_json)

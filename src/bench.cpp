@@ -19,12 +19,13 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command bench_command() {
-  return {"bench", "Time every available backend beside the reference",
-          "  cavity bench\n  cavity bench --population 16384 --backend cpu --threads 1",
-          join({{{"--seconds", "NUMBER", "Time for each case on each backend (default: 1)",
-                  "Options"}},
-                run_options(), output_options()}),
-          run};
+  return {
+      "bench", "Time every available backend beside the reference",
+      "  cavity bench\n  cavity bench --population 16384 --backend cpu --threads 1",
+      join({{{"--seconds", "NUMBER", "Time for each case on each backend (default: 1)", "Options"}},
+            run_options(),
+            output_options()}),
+      run};
 }
 
 }  // namespace cavity::program

@@ -14,9 +14,8 @@ void declare(CLI::App& app, const Command& command) {
   parser.footer("Examples:\n" + command.examples);
   for (const Option& option : command.options) {
     CLI::Option* declared =
-        option.value.empty()
-            ? parser.add_flag(option.name, option.help)->disable_flag_override()
-            : parser.add_option(option.name, option.help)->type_name(option.value);
+        option.value.empty() ? parser.add_flag(option.name, option.help)->disable_flag_override()
+                             : parser.add_option(option.name, option.help)->type_name(option.value);
     declared->group(option.group);
   }
 }

@@ -56,12 +56,13 @@ std::vector<Option> point_options() {
                        std::string(parameter.help),
                        parameter.owner == Parameter::Owner::model ? model : ensemble});
   }
-  return join(
-      {options,
-       {{"--degrees", "LAW", "The graph's degree law: 2:0.5,3:0.5 or a file", ensemble},
-        {"--offspring", "LAW", "The tree's offspring law: 1:0.5,3:0.5 or a file", ensemble},
-        {"--root", "WHICH", "The root's children follow the offspring law (default) or are a "
-                            "vertex's degree: offspring or vertex", "Options"}}});
+  return join({options,
+               {{"--degrees", "LAW", "The graph's degree law: 2:0.5,3:0.5 or a file", ensemble},
+                {"--offspring", "LAW", "The tree's offspring law: 1:0.5,3:0.5 or a file", ensemble},
+                {"--root", "WHICH",
+                 "The root's children follow the offspring law (default) or are a "
+                 "vertex's degree: offspring or vertex",
+                 "Options"}}});
 }
 
 std::vector<Point> read_points(const Arguments& arguments) {
@@ -106,7 +107,8 @@ RunOptions read_run_options(const Arguments& arguments) {
                      .replicas = arguments.small_integer("--replicas")};
   if (const std::optional<double> gigabytes = arguments.number("--memory")) {
     if (*gigabytes <= 0 || *gigabytes > 1e6) {
-      throw InputError(fmt::format("--memory must be above 0 and at most 1e6 GB, not {}", *gigabytes));
+      throw InputError(
+          fmt::format("--memory must be above 0 and at most 1e6 GB, not {}", *gigabytes));
     }
     options.memory = static_cast<std::size_t>(*gigabytes * 1e9);
   }

@@ -34,7 +34,8 @@ Command reconstruct_command() {
                 {{"--depth", "N", "Stop at this depth (default: the limit of infinite depth)",
                   "Options"},
                  {"--history", "FILE", "Write the observables at each depth, as CSV", "Output"}},
-                run_options(), output_options()}),
+                run_options(),
+                output_options()}),
           run};
 }
 

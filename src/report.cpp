@@ -26,11 +26,12 @@ std::optional<std::string> writable_file(const Arguments& arguments, const std::
   const bool exists = fs::exists(path, ignored);
   const bool has_data = fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > 0;
   if (has_data && !arguments.text("--force")) {
-    throw InputError(fmt::format("{}: {} exists. Give another name, or --force to replace it",
-                                 option, *name));
+    throw InputError(
+        fmt::format("{}: {} exists. Give another name, or --force to replace it", option, *name));
   }
   const fs::path target = exists ? path : (path.has_parent_path() ? path.parent_path() : ".") / "";
-  if (!path.has_filename() || fs::is_directory(path, ignored) || access(target.c_str(), W_OK) != 0) {
+  if (!path.has_filename() || fs::is_directory(path, ignored) ||
+      access(target.c_str(), W_OK) != 0) {
     throw InputError(fmt::format("{}: '{}' cannot be written", option, *name));
   }
   return name;
@@ -65,7 +66,9 @@ Report::Report(const Arguments& arguments, const std::string& side_option)
       format_(static_cast<Format>(arguments.choice("--format", {"table", "csv", "json"}))),
       quiet_(arguments.text("--quiet").has_value()) {
   if (!file_) return;
-  const auto resolved = [](const std::string& name) { return fs::weakly_canonical(fs::absolute(name)); };
+  const auto resolved = [](const std::string& name) {
+    return fs::weakly_canonical(fs::absolute(name));
+  };
   if (side_file_ && resolved(*file_) == resolved(*side_file_)) {
     throw InputError(fmt::format("--output and {} name the same file", side_option));
   }

@@ -48,20 +48,22 @@ int run(const Arguments& arguments) {
 
 Command threshold_command() {
   const std::string group = "Options";
-  return {"threshold", "Find where a transition is, with an error bar",
-          "  cavity threshold coloring --q 4 --vary poisson\n"
-          "  cavity threshold potts --q 5,7,10,15 --children 2\n"
-          "  cavity threshold potts --q 4 --children 9 --antiferro --tol 5e-6\n"
-          "  cavity threshold coloring --q 3:6 --vary degree --kind clustering,condensation",
-          join({point_options(),
-                {{"--kind", "KINDS",
-                  "reconstruction (default; also clustering), condensation, kesten-stigum", group},
-                 {"--vary", "NAME", "The option to solve for (default: eps, or poisson for coloring)",
-                  group},
-                 {"--tol", "NUMBER", "The wanted standard error (default: 1e-4 of the value)", group},
-                 {"--branch", "FILE", "Write the traced curve of fixed points, as CSV", "Output"}},
-                run_options(), output_options()}),
-          run};
+  return {
+      "threshold", "Find where a transition is, with an error bar",
+      "  cavity threshold coloring --q 4 --vary poisson\n"
+      "  cavity threshold potts --q 5,7,10,15 --children 2\n"
+      "  cavity threshold potts --q 4 --children 9 --antiferro --tol 5e-6\n"
+      "  cavity threshold coloring --q 3:6 --vary degree --kind clustering,condensation",
+      join({point_options(),
+            {{"--kind", "KINDS",
+              "reconstruction (default; also clustering), condensation, kesten-stigum", group},
+             {"--vary", "NAME", "The option to solve for (default: eps, or poisson for coloring)",
+              group},
+             {"--tol", "NUMBER", "The wanted standard error (default: 1e-4 of the value)", group},
+             {"--branch", "FILE", "Write the traced curve of fixed points, as CSV", "Output"}},
+            run_options(),
+            output_options()}),
+      run};
 }
 
 }  // namespace cavity::program

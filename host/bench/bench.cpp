@@ -49,36 +49,29 @@ std::vector<RunOptions> contenders(const RunOptions& options) {
   return all;
 }
 
-/// Times the generations between a short run and a long one, so that allocation, the start and
-/// the one costly measurement at the end drop out.
+/// Runs longer until a run takes `seconds`. No generation is a costly, measured one.
 double updates_per_second(Executor& executor, const Problem& problem, int replicas,
                           std::uint32_t members, double seconds) {
-  const auto time = [&](std::uint32_t generations) {
-    const std::vector<Task> tasks =
-        replica_tasks(problem, replicas, members, {.warmup = generations - 1}, problem.key);
+  for (std::uint32_t generations = 3;;) {
+    const std::vector<Task> tasks = replica_tasks(
+        problem, replicas, members, {.warmup = generations, .blocks = 0}, problem.key);
     std::vector<const Task*> batch;
+    batch.reserve(tasks.size());
     for (const Task& task : tasks) batch.push_back(&task);
     double elapsed = 0;
     for (const kernels::Trace& trace : executor.run(batch, [] { return false; })) {
       elapsed += trace.seconds;
     }
-    return elapsed;
-  };
-  const double base = std::min(time(2), time(2));
-  std::uint32_t extra = 2;
-  double elapsed = time(2 + extra) - base;
-  while (elapsed < std::max(seconds / 2, base)) {
-    extra = static_cast<std::uint32_t>(extra * std::clamp(seconds / std::abs(elapsed), 2.0, 16.0));
-    elapsed = time(2 + extra) - base;
+    if (elapsed > 0.6 * seconds) return 1.0 * generations * replicas * members / elapsed;
+    generations = static_cast<std::uint32_t>(generations * std::min(seconds / elapsed, 100.0));
   }
-  return 1.0 * extra * replicas * members / elapsed;
 }
 
 Timing geometric_mean(std::span<const Timing> timings, std::size_t first, std::size_t stride) {
   Timing mean = timings[first];
   mean.name = "four Potts cases";
   mean.replicas = 0;
-  for (double Timing::*value :
+  for (double Timing::* value :
        {&Timing::updates_per_second, &Timing::speedup, &Timing::bytes_per_second}) {
     double product = 1;
     for (std::size_t i = 0; i < potts_cases; ++i) product *= timings[first + i * stride].*value;
@@ -91,7 +84,8 @@ Timing geometric_mean(std::span<const Timing> timings, std::size_t first, std::s
 
 std::vector<Timing> bench(const BenchOptions& options) {
   if (std::isnan(options.seconds) || options.seconds <= 0 || options.seconds > 600) {
-    throw InputError(fmt::format("--seconds must be above 0 and at most 600, not {}", options.seconds));
+    throw InputError(
+        fmt::format("--seconds must be above 0 and at most 600, not {}", options.seconds));
   }
   const std::int64_t population = whole_chunks(options.run.population.value_or(1'000'000));
   std::vector<Executor> executors;
@@ -99,7 +93,8 @@ std::vector<Timing> bench(const BenchOptions& options) {
   std::vector<std::pair<std::string, Problem>> problems;
   for (const auto& [name, point] : cases()) {
     problems.emplace_back(name, make_problem(point, Root::offspring, options.run.seed));
-    for (const Executor& executor : executors) executor.check_fits(problems.back().second, population);
+    for (const Executor& executor : executors)
+      executor.check_fits(problems.back().second, population);
   }
   std::vector<double> bandwidths;
   for (const Executor& executor : executors) bandwidths.push_back(executor.copy_bandwidth());
@@ -113,8 +108,10 @@ std::vector<Timing> bench(const BenchOptions& options) {
       const int threads = backend == Backend::cuda ? 0 : executors[i].threads();
       // A GPU gets a batch that fills it and outgrows its cache.
       const auto filling = static_cast<int>(std::clamp((1U << 25) / members, 1U, 4096U));
-      const int replicas = backend == Backend::cuda ? options.run.replicas.value_or(filling) : threads;
-      const double rate = updates_per_second(executors[i], problem, replicas, members, options.seconds);
+      const int replicas =
+          backend == Backend::cuda ? options.run.replicas.value_or(filling) : threads;
+      const double rate =
+          updates_per_second(executors[i], problem, replicas, members, options.seconds);
       const double bytes = make_task(problem, 1, {}, Key()).job.floats_per_update() *
                            (backend == Backend::reference ? sizeof(double) : sizeof(float));
       timings.push_back({name, backend, threads, population, replicas, rate,

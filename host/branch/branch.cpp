@@ -70,7 +70,8 @@ Task Branch::hold(double order, double start, std::uint32_t members,
   const auto [low, high] = std::minmax(weakest, reach_);
   start = std::clamp(start, low, high);
   Task task = make_task(problem_, members, schedule, key);
-  task.job.informed = order / problem_.max_order;
+  // A start with only a few informed members could lose them all.
+  task.job.informed = std::max(order / problem_.max_order, 48.0 / members);
   task.job.steering = {.knob = axis_.knob,
                        .target = order,
                        .start = start,
@@ -105,6 +106,8 @@ std::vector<Sample> Branch::sample(const std::vector<Task>& tasks) const {
     sample.clamped = sample.means[field::clamped] > 0.02;
     sample.lost = steered && (std::abs(sample.means[field::order] / sample.abscissa - 1) > 0.03 ||
                               sample.means[field::squared_miss] > 0.1);
+    sample.rough = steered && sample.abscissa < 0.1 * problem_.max_order &&
+                   sample.means[field::squared_miss] > 0.015;
     samples.push_back(std::move(sample));
   }
   return samples;

@@ -23,6 +23,7 @@ struct Sample {
   std::vector<double> drifts;  ///< second half minus first half, by field
   bool clamped = false;        ///< the knob spent time at an end of its range
   bool lost = false;           ///< the order parameter did not stay at its target
+  bool rough = false;          ///< it is small, and fluctuated too much for a bias ∝ 1/M
 
   [[nodiscard]] bool held() const { return !clamped && !lost; }
 };

@@ -133,7 +133,7 @@ Fit fit_branch(std::span<const Sample> samples, const Window& window, const Land
   const VectorXd variance = jackknife_variance(replicates);
   // The part of the difference between the two fits that noise does not explain.
   const VectorXd truncation = ((high.evaluate(std::nullopt) - values).cwiseAbs2() -
-                               jackknife_variance(high.jackknife() - replicates))
+                               2 * jackknife_variance(high.jackknife() - replicates))
                                   .cwiseMax(0);
 
   Fit fit;

@@ -20,6 +20,7 @@ constexpr std::array spread_nodes{-1.0, -0.75, -0.45, -0.15, 0.15, 0.45, 0.75, 1
 constexpr std::uint32_t size_ratio = 16;
 constexpr std::uint32_t shortest_block = 96;
 constexpr std::uint32_t longest_warmup = 8192;
+constexpr std::uint32_t largest_boost = 64;
 constexpr int max_rounds = 30;
 /// One round is at most this many times the work before it, since the window may still move.
 constexpr double max_growth = 16;
@@ -35,7 +36,10 @@ class Locator {
   Located run() {
     for (int round = 0; round < max_rounds; ++round) {
       const std::vector<Sample> fresh = branch_.sample(plan(round));
-      if (!std::ranges::all_of(fresh, &Sample::held)) {
+      if (boost_ < largest_boost && too_small(fresh)) {
+        boost_ *= 4;
+        samples_.clear();
+      } else if (!std::ranges::all_of(fresh, &Sample::held)) {
         if (!retreat(fresh)) break;
       } else if (drifts(fresh) && warmup_ < longest_warmup) {
         warmup_ *= 2;
@@ -57,9 +61,10 @@ class Locator {
         least_members(session.backend(), search_.steered ? search_.window.at(-1) : 0.3);
     // Fewer than two runs of each kind would leave the jackknife nothing to leave out.
     int replicas = std::max(2, session.options().replicas.value_or(4));
-    std::uint32_t members = chosen_members(session.options(),
-                                           default_members(branch_.problem(), 8192, 2048));
+    const std::uint32_t usual = default_members(branch_.problem(), 8192, 2048);
+    std::uint32_t members = chosen_members(session.options(), usual);
     members = std::max(members, least * (least > kernels::chunk_size ? size_ratio : 4));
+    members = std::max(members, boost_ > 1 ? boost_ * usual : 0);
     const auto block_needed = [&] {
       return wanted_updates_ / (2.0 * members * replicas * std::ssize(nodes));
     };
@@ -86,6 +91,14 @@ class Locator {
     return tasks;
   }
 
+  /// Whether noise, and not the branch, is what the controller could not cope with.
+  static bool too_small(const std::vector<Sample>& fresh) {
+    const double large = fresh.front().members;
+    const auto lost_large = [&](const Sample& run) { return run.lost && run.members == large; };
+    return std::ranges::count_if(fresh, &Sample::rough) > std::ssize(fresh) / 8 ||
+           (std::ranges::any_of(fresh, &Sample::lost) && std::ranges::none_of(fresh, lost_large));
+  }
+
   /// Some runs were not held. Narrows the window if those in its middle were.
   bool retreat(const std::vector<Sample>& fresh) {
     const auto failed_inside = [&](const Sample& sample) {
@@ -103,9 +116,8 @@ class Locator {
   /// Whether the runs were still relaxing while they were recorded.
   [[nodiscard]] bool drifts(const std::vector<Sample>& fresh) const {
     const int watched = search_.steered ? field::knob : field::order;
-    const Estimate drift = mean_of(fresh, [&](const Sample& sample) {
-      return sample.drifts[watched] * sample.updates;
-    });
+    const Estimate drift = mean_of(
+        fresh, [&](const Sample& sample) { return sample.drifts[watched] * sample.updates; });
     return std::abs(drift.value) > 3.5 * drift.error;
   }
 
@@ -117,7 +129,7 @@ class Locator {
       // The branch is singular at both ends of the order parameter's range.
       const double top = branch_.problem().max_order;
       center = std::clamp(center, search_.lowest, search_.highest);
-      half_width = std::min(half_width, 0.6 * std::min(center, top - center));
+      half_width = std::min(half_width, 0.5 * std::min(center, top - center));
     }
     center = std::max(search_.lowest + half_width, std::min(center, search_.highest - half_width));
     search_.window = {center, half_width};
@@ -177,10 +189,10 @@ class Locator {
     double scale = 1.5;
     if (resolved) {
       scale = search_.landmark.type == minimum
-                  ? std::sqrt(120 * goal.error / gain / std::abs(fit.rise.value))
+                  ? std::sqrt(40 * goal.error / gain / std::abs(fit.rise.value))
                   : 30 * fit.position.error / gain;
-      if (fit.truncation[search_.goal_field] > 0.85 * goal.error) scale = std::min(scale, 0.6);
-      if (scale > 0.6) return;
+      if (fit.truncation[search_.goal_field] > 0.7 * goal.error) scale = std::min(scale, 0.7);
+      if (scale > 0.7) return;
     }
     const Window window = search_.window;
     set_window(resolved ? window.at(fit.position.value) : window.center,
@@ -208,6 +220,7 @@ class Locator {
   std::vector<Sample> samples_;
   Located result_;
   std::uint32_t warmup_ = 128;
+  std::uint32_t boost_ = 1;
   double wanted_updates_ = 0;
   double widest_ = INFINITY;
 };
@@ -235,9 +248,9 @@ Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance)
     if (!left.held || !right.held) {
       window.half_width = span / 4;
     } else if (curvature * span * span / 4 > 5 * best.strength.error) {
-      // The parabola through the three points, and a width over which it rises by 15 errors.
+      // The parabola through the three points, and a width over which it rises by 6 errors.
       window = {(left.order + best.order - slope(left) / curvature) / 2,
-                std::max(span / 6, std::sqrt(15 * best.strength.error / curvature))};
+                std::max(span / 6, std::sqrt(6 * best.strength.error / curvature))};
     }
   }
   return {.landmark = {minimum, field::knob, branch.axis().sign()},

@@ -4,6 +4,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cavity {
 namespace {
@@ -43,8 +44,8 @@ std::optional<Estimate> initial_slope(const std::vector<SurveyPoint>& held, doub
 Estimate neighborhood(const std::vector<SurveyPoint>& points, std::size_t index) {
   double weights = 0;
   double sum = 0;
-  for (std::size_t i = index - std::min<std::size_t>(index, 1);
-       i <= index + 1 && i < points.size(); ++i) {
+  for (std::size_t i = index - std::min<std::size_t>(index, 1); i <= index + 1 && i < points.size();
+       ++i) {
     if (!points[i].held) continue;
     const double weight = std::pow(points[i].strength.error, -2);
     weights += weight;
@@ -82,7 +83,7 @@ bool below(const Estimate& estimate, double level) {
 Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
   const std::vector<SurveyPoint>& points = survey.points();
   const double top = survey.branch().problem().max_order;
-  for (;;) {
+  for (bool smoothed = false;;) {
     const std::optional<std::size_t> best = survey.weakest();
     if (!best) return {};
     const SurveyPoint& lowest = points[*best];
@@ -96,8 +97,12 @@ Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
       shape.folds.insert(shape.folds.begin(), *best);
       return shape;
     }
+    if (!std::exchange(smoothed, true)) {
+      survey.smooth();
+      continue;
+    }
     const std::vector<SurveyPoint> held = survey.held_points();
-    if (!points.front().held || held.size() < 5) return {};
+    if (held.size() < 5 || held.front().order > 0.05 * top) return {};
 
     double depth = 0;
     double noise = 0;

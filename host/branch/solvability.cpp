@@ -64,6 +64,9 @@ Solvability decide_solvability(Survey& survey) {
   // Near the linear instability κ vanishes with the order parameter, so the lowest points stay
   // in doubt at any effort.
   const double faint = 0.012 * problem.max_order;
+  if (std::ranges::none_of(points, [](const SurveyPoint& p) { return grows(p) && !p.rough; })) {
+    survey.smooth();
+  }
   do {
     const auto last_growing = std::find_if(points.rbegin(), points.rend(), grows);
     if (last_growing != points.rend()) {
@@ -87,16 +90,16 @@ Located locate_fixed_point(const Branch& branch, const Solvability& solvability)
   const double top = branch.problem().max_order;
   const double lowest = std::max(solvability.floor, 1e-3 * top);
   const double half_width = std::min(solvability.guess - solvability.floor, 0.04 * top);
-  return locate(branch, {.landmark = {Landmark::Type::root, field::knob, 1},
-                         .window = {solvability.guess, half_width},
-                         .lowest = lowest,
-                         .highest = 0.995 * top,
-                         .goal_field = field::order,
-                         .tolerance = [](const Estimate& order) {
-                           return std::max(2e-4, 0.005 * order.value);
-                         },
-                         .measure_every = 4,
-                         .key = branch.problem().key.with("fixed point")});
+  return locate(
+      branch,
+      {.landmark = {Landmark::Type::root, field::knob, 1},
+       .window = {solvability.guess, half_width},
+       .lowest = lowest,
+       .highest = 0.995 * top,
+       .goal_field = field::order,
+       .tolerance = [](const Estimate& order) { return std::max(5e-4, 0.005 * order.value); },
+       .measure_every = 4,
+       .key = branch.problem().key.with("fixed point")});
 }
 
 }  // namespace cavity

@@ -16,7 +16,8 @@ constexpr std::array shares{0.003, 0.006, 0.011, 0.018, 0.028, 0.042, 0.06, 0.08
                             0.66,  0.73,  0.79,  0.84,  0.88,  0.91,  0.94, 0.96};
 constexpr std::size_t first_upper = 14;
 constexpr std::size_t replicas = 4;
-/// Short runs keep the bias, which goes as 1/M, well under the error, which goes as 1/√(M × length).
+/// Short runs keep the bias, which goes as 1/M, well under the error, which goes as 1/√(M ×
+/// length).
 constexpr kernels::Schedule schedule{
     .warmup = 128, .blocks = 2, .block_length = 64, .measure_every = 16};
 
@@ -65,6 +66,14 @@ bool Survey::refine(const std::function<bool(const SurveyPoint&)>& chosen, int l
   return !indices.empty();
 }
 
+void Survey::smooth() {
+  // Below a part of the branch that is too unstable to hold, more members would not help.
+  const auto first_smooth = std::ranges::find(points_, false, &SurveyPoint::rough);
+  while (first_smooth != points_.end() && first_smooth->held && refine(&SurveyPoint::rough, 2)) {
+  }
+  for (SurveyPoint& point : points_) point.held = point.held && !point.rough;
+}
+
 void Survey::measure(const std::vector<std::size_t>& indices) {
   const Problem& problem = branch_->problem();
   std::vector<Task> tasks;
@@ -92,7 +101,7 @@ void Survey::measure(const std::vector<std::size_t>& indices) {
     const Estimate knob = point.fields[kernels::field::knob];
     point.strength = {branch_->axis().sign() * knob.value, knob.error};
     point.held = std::ranges::all_of(own, &Sample::held);
-    point.clamped = std::ranges::any_of(own, &Sample::clamped);
+    point.rough = std::ranges::any_of(own, &Sample::rough);
     point.updates = own.front().updates * replicas;
     if (point.held) point.noises.push_back(knob.error * knob.error * point.updates);
   }

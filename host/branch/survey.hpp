@@ -17,7 +17,8 @@ struct SurveyPoint {
   Estimate strength;
   Fields fields;
   bool held = false;
-  bool clamped = false;
+  /// Too few members carry its order, as on a tree that barely survives, to trust it.
+  bool rough = false;
   int level = -1;              ///< each level has four times the members of the last
   double updates = 0;          ///< behind `strength`
   std::vector<double> noises;  ///< variance × updates, from each level at which it was held
@@ -38,6 +39,8 @@ class Survey {
 
   /// Halves the errors of the chosen points. False if none of them can go further.
   bool refine(const std::function<bool(const SurveyPoint&)>& chosen, int last_level = max_level);
+  /// Gives the rough points more members. Any that stay rough no longer count as held.
+  void smooth();
 
  private:
   void measure(const std::vector<std::size_t>& indices);

@@ -35,8 +35,8 @@ DegreeLaw parse_degree_law(std::string_view text, std::string_view option) {
     const std::optional<double> degree = parse_number(parts.front());
     const std::optional<double> probability = parse_number(parts.back());
     if (parts.size() != 2 || !degree || !probability) {
-      throw InputError(fmt::format("{}: '{}' is neither a file nor a law such as 2:0.5,3:0.5",
-                                   option, text));
+      throw InputError(
+          fmt::format("{}: '{}' is neither a file nor a law such as 2:0.5,3:0.5", option, text));
     }
     add_entry(law, *degree, *probability, option);
   }
@@ -49,8 +49,9 @@ DegreeLaw read_degree_law(const std::filesystem::path& file) {
   for (const NumberRow& row : read_number_table(file)) {
     const std::string source = fmt::format("{}, line {}", file.string(), row.line);
     if (row.numbers.size() != 2) {
-      throw InputError(fmt::format("{}: a row needs 2 numbers, a degree and its probability, not {}",
-                                   source, row.numbers.size()));
+      throw InputError(
+          fmt::format("{}: a row needs 2 numbers, a degree and its probability, not {}", source,
+                      row.numbers.size()));
     }
     add_entry(law, row.numbers[0], row.numbers[1], source);
   }

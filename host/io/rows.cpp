@@ -58,10 +58,9 @@ Row to_row(const Point& point) {
   for (const Parameter& parameter : parameters()) {
     const std::optional<double> value = point.get(parameter.name);
     if (!value) continue;
-    Cell cell = *value;
+    Cell& cell = row.emplace_back(parameter.name, *value).second;
     if (parameter.type == Parameter::Type::integer) cell = static_cast<std::int64_t>(*value);
     if (parameter.type == Parameter::Type::flag) cell = *value != 0;
-    row.emplace_back(parameter.name, cell);
   }
   const Ensemble& ensemble = point.ensemble;
   if (!ensemble.degrees.empty()) row.emplace_back("degrees", law_text(ensemble.degrees));

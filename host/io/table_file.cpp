@@ -23,7 +23,8 @@ std::string read_text(const std::filesystem::path& file) {
     throw InputError(fmt::format("{}: a table may have at most 16 MB", file.string()));
   }
   if (text.find('\0') != std::string::npos) {
-    throw InputError(fmt::format("{}: this is not UTF-8 text; save it as CSV UTF-8", file.string()));
+    throw InputError(
+        fmt::format("{}: this is not UTF-8 text; save it as CSV UTF-8", file.string()));
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
@@ -66,12 +67,12 @@ std::vector<NumberRow> read_number_table(const std::filesystem::path& file) {
   const std::string text = read_text(file);
   std::vector<NumberRow> rows;
   std::size_t number = 0;
-  for (const std::string_view line : split(text, text.find('\n') == std::string::npos ? "\r" : "\n")) {
+  for (const std::string_view line :
+       split(text, text.find('\n') == std::string::npos ? "\r" : "\n")) {
     NumberRow row{++number};
     const std::vector<std::string_view> cells = cells_of(line.substr(0, line.find('#')));
-    const auto text_cell = std::ranges::find_if_not(cells, [](std::string_view cell) {
-      return parse_cell(cell).has_value();
-    });
+    const auto text_cell = std::ranges::find_if_not(
+        cells, [](std::string_view cell) { return parse_cell(cell).has_value(); });
     if (text_cell == cells.end()) {
       for (const std::string_view cell : cells) row.numbers.push_back(parse_cell(cell).value_or(0));
       if (!cells.empty()) rows.push_back(std::move(row));
@@ -80,8 +81,8 @@ std::vector<NumberRow> read_number_table(const std::filesystem::path& file) {
     // A title may start with a number, but a first row with one bad cell is no title.
     const bool title = rows.empty() && (text_cell == cells.begin() || cells.size() > 2);
     if (!title) {
-      throw InputError(fmt::format("{}, line {}: '{}' is not a finite number", file.string(), number,
-                                   text_cell->substr(0, 40)));
+      throw InputError(fmt::format("{}, line {}: '{}' is not a finite number", file.string(),
+                                   number, text_cell->substr(0, 40)));
     }
   }
   return rows;

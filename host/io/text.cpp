@@ -28,13 +28,14 @@ void append_range(const std::vector<double>& parts, std::string_view item, std::
   const bool counted = parts.size() == 3;
   const double count = counted ? parts[2] : std::abs(last - first) + 1;
   if (!counted && (first != std::floor(first) || last != std::floor(last))) {
-    throw InputError(fmt::format("{}: '{}' needs a number of points, as in {}:11", option, item, item));
+    throw InputError(
+        fmt::format("{}: '{}' needs a number of points, as in {}:11", option, item, item));
   }
   const double least = first == last ? 1 : 2;
   const auto room = static_cast<double>(max_scan_points - std::min(values.size(), max_scan_points));
   if (count != std::floor(count) || count < least || count > room) {
-    throw InputError(fmt::format("{}: '{}' must have a whole number of points, from 2 to {}", option,
-                                 item, max_scan_points));
+    throw InputError(fmt::format("{}: '{}' must have a whole number of points, from 2 to {}",
+                                 option, item, max_scan_points));
   }
   for (int i = 0; i < count - 1; ++i) {
     values.push_back(i == 0 ? first : tidy((first * (count - 1 - i) + last * i) / (count - 1)));

@@ -50,8 +50,8 @@ std::vector<Point> scan(const Point& base, std::span<const ScanAxis> axes) {
   std::vector<Point> points{base};
   for (const auto& [name, values] : axes) {
     if (points.size() * values.size() > max_scan_points) {
-      throw InputError(fmt::format("--{} makes a scan of more than {} points; split it", name,
-                                   max_scan_points));
+      throw InputError(
+          fmt::format("--{} makes a scan of more than {} points; split it", name, max_scan_points));
     }
     std::vector<Point> grown;
     for (const Point& point : points) {

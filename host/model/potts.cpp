@@ -76,9 +76,9 @@ Problem build_channel(const Channel& channel, const Setting& setting) {
   if (setting.offspring.mean > 0) {
     axis.linear = uninformative * (1 + axis.sign() / std::sqrt(setting.offspring.mean));
   }
-  return {.rule = kernels::bind_rule(rules::potts{},
-                                     kernels::PottsParameters{channel.q, channel.antiferro,
-                                                              channel.hard, vertex_root}),
+  return {.rule = kernels::bind_rule(
+              rules::potts{},
+              kernels::PottsParameters{channel.q, channel.antiferro, channel.hard, vertex_root}),
           .control = channel.eps,
           .inputs = {setting.offspring},
           .reference = reference::potts(channel.q, channel.hard, vertex_root),
@@ -86,6 +86,7 @@ Problem build_channel(const Channel& channel, const Setting& setting) {
           .transmission = lambda * lambda,
           .rule_axis = axis,
           .reconstruction = true,
+          .all_or_nothing = channel.hard && (channel.q == 2 || channel.eps == 0),
           .prior_accuracy = 1.0 / channel.q};
 }
 

@@ -109,7 +109,8 @@ void Executor::check_fits(const Problem& problem, std::int64_t members) const {
   // Past the largest index there is no layout to measure, and two copies are near enough.
   const double scale = std::max(1.0, static_cast<double>(members) / max_population);
   const auto capped = static_cast<std::uint32_t>(std::min(members, max_population));
-  check_bytes(members, scale * static_cast<double>(bytes_of(make_task(problem, capped, {}, Key()))));
+  check_bytes(members,
+              scale * static_cast<double>(bytes_of(make_task(problem, capped, {}, Key()))));
   check_count(members, "--population", max_population);
 }
 

@@ -21,7 +21,8 @@ class Key {
   [[nodiscard]] Key with(Integer number) const {
     const auto wide = static_cast<std::uint64_t>(number);
     const kernels::Words words = kernels::philox(
-        {static_cast<std::uint32_t>(wide), static_cast<std::uint32_t>(wide >> 32), ~0U, ~0U}, bits_);
+        {static_cast<std::uint32_t>(wide), static_cast<std::uint32_t>(wide >> 32), ~0U, ~0U},
+        bits_);
     return Key(std::uint64_t{words[0]} << 32 | words[1]);
   }
 

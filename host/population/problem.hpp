@@ -11,7 +11,8 @@
 namespace cavity {
 
 /// The model's plain implementation, which runs the same jobs.
-using ReferenceRun = std::function<kernels::Trace(const kernels::Job&, const kernels::StopRequest&)>;
+using ReferenceRun =
+    std::function<kernels::Trace(const kernels::Job&, const kernels::StopRequest&)>;
 
 /// A knob's range. The signal grows from nothing at `origin` to its most at `limit`.
 struct Axis {
@@ -49,6 +50,8 @@ struct Problem {
 
   /// The rule sums the observables of kernels/rules/reconstruction.hpp.
   bool reconstruction = false;
+  /// Every informed member is frozen, as when colors are copied without noise.
+  bool all_or_nothing = false;
   /// The accuracy of a guess made without the leaves.
   double prior_accuracy = 0;
 

@@ -19,8 +19,8 @@ inline std::int64_t whole_chunks(std::int64_t members) {
 /// `usual` for a model as cheap as 5 colors with 20 children, and less for a dearer one.
 inline std::uint32_t default_members(const Problem& problem, std::uint32_t usual,
                                      std::uint32_t least) {
-  const double cost = make_task(problem, 1, {}, Key()).job.floats_per_update() *
-                      std::log2(problem.rule.width + 1);
+  const double cost =
+      make_task(problem, 1, {}, Key()).job.floats_per_update() * std::log2(problem.rule.width + 1);
   const auto excess = static_cast<std::uint32_t>(std::max(1.0, cost / 200));
   return std::max(least, usual / std::bit_floor(excess));
 }

@@ -23,7 +23,8 @@ Relaxation run_pilot(Session& session, const Problem& problem) {
   Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)));
   const double order = pilot.fields[kernels::field::order].value;
   // Steering sizes its own populations.
-  if (pilot.verdict == Verdict::settled && 2 * pilot.members < least_members(session.backend(), order)) {
+  if (pilot.verdict == Verdict::settled &&
+      2 * pilot.members < least_members(session.backend(), order)) {
     pilot.verdict = Verdict::slow;
   }
   return pilot;
@@ -83,6 +84,16 @@ void find_by_steering(Session& session, const Problem& problem, const Relaxation
   if (!faint && !found.exists()) result.fields.clear();
 }
 
+/// Frozen members and nearly frozen ones act alike, so the other fields do not wait for this one.
+void settle_frozen(Session& session, const Problem& problem, const Relaxation& pilot,
+                   FixedPoint& result) {
+  Estimate& frozen = result.fields[field_of(observable::frozen)];
+  if (pilot.frozen == Verdict::settled || problem.all_or_nothing) return;
+  const Relaxation run = relax_frozen(session, problem, pilot);
+  frozen = run.frozen == Verdict::vanished ? Estimate{} : run.fields[field_of(observable::frozen)];
+  if (run.frozen == Verdict::slow) result.status = Status::not_converged;
+}
+
 }  // namespace
 
 Key main_run_key(const Problem& problem) { return problem.key.with("main"); }
@@ -95,16 +106,14 @@ FixedPoint find_fixed_point(Session& session, const Problem& problem) {
   if (pilot.verdict == Verdict::vanished) {
     result.fields.resize(pilot.fields.size());
   } else if (pilot.verdict == Verdict::settled) {
-    if (!session.options().population) result.members = pilot_ratio * pilot.members;
     result.informed = true;
     result.fields = measure(session, problem, pilot, result);
-    if (pilot.frozen == Verdict::slow) result.status = Status::not_converged;
   } else {
     find_by_steering(session, problem, pilot, result);
   }
 
   if (problem.reconstruction && result.informed && !result.fields.empty()) {
-    if (pilot.frozen == Verdict::vanished) result.fields[field_of(observable::frozen)] = {};
+    settle_frozen(session, problem, pilot, result);
     if (!estimators_agree(result.fields)) result.status = Status::not_converged;
   }
   return result;

@@ -11,9 +11,11 @@ inline Observables to_observables(const Fields& fields, const Problem& problem, 
   namespace observable = kernels::observable;
   if (fields.empty()) return {};
   if (!problem.reconstruction) return {.psi = fields[kernels::field::order]};
-  // An extrapolation may overshoot 0 by its error.
+  // An extrapolation may overshoot 0 by its error, and no error is below float32 rounding.
   const auto positive = [&](int which) {
-    return Estimate{std::max(0.0, fields[field_of(which)].value), fields[field_of(which)].error};
+    const auto [value, error] = fields[field_of(which)];
+    const double rounding = which == observable::frozen ? 0 : 2e-7 * value;
+    return Estimate{std::max(0.0, value), std::max(error, rounding)};
   };
   const Estimate advantage = positive(observable::advantage);
   // The order parameter is the same Ψ, summed in every generation.

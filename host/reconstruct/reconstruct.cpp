@@ -84,7 +84,8 @@ Reconstruction solve(Session& session, const Point& point, const ReconstructOpti
 std::vector<Reconstruction> reconstruct(std::span<const Point> points,
                                         const ReconstructOptions& options) {
   if (options.depth && (*options.depth < 1 || *options.depth > max_depth)) {
-    throw InputError(fmt::format("--depth must be from 1 to {}, not {}", max_depth, *options.depth));
+    throw InputError(
+        fmt::format("--depth must be from 1 to {}, not {}", max_depth, *options.depth));
   }
   Runner runner(options.run);
   std::vector<Reconstruction> results(points.size());

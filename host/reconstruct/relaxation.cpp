@@ -12,7 +12,8 @@ using kernels::Trace;
 constexpr std::uint32_t block_length = 4;
 constexpr std::uint32_t shortest_run = 128;
 constexpr std::uint32_t longest_run = 1024;
-constexpr std::uint32_t longest_frozen_run = 4096;
+/// Updates in one replica. This resolves rigidity to about 0.1% of the mean degree.
+constexpr double frozen_budget = 1 << 26;
 /// Differences below this are float32 rounding.
 constexpr double resolution = 3e-7;
 
@@ -78,6 +79,21 @@ class Series {
   std::vector<double> means_;
 };
 
+Relaxation run_once(Session& session, const Problem& problem, std::uint32_t members,
+                    std::uint32_t generations) {
+  const kernels::Schedule schedule{0, generations / block_length, block_length, block_length};
+  const Key key = problem.key.with("relax").with(generations).with(members);
+  const std::vector<Trace> traces =
+      session.run(replica_tasks(problem, usual_replicas, members, schedule, key));
+  // Below this the recursion is linear, and nothing brings a stable zero back.
+  const double linear_regime = 1e-3 * (1 - problem.growth()) / problem.rule.width;
+  return {Series(traces, kernels::field::order).judge(linear_regime, members),
+          problem.reconstruction
+              ? Series(traces, field_of(kernels::observable::frozen)).judge(0, members)
+              : vanished,
+          generations, members, mean_fields(traces, schedule.blocks / 2, schedule.blocks)};
+}
+
 }  // namespace
 
 std::vector<Task> replica_tasks(const Problem& problem, int replicas, std::uint32_t members,
@@ -91,27 +107,22 @@ std::vector<Task> replica_tasks(const Problem& problem, int replicas, std::uint3
 }
 
 Relaxation relax(Session& session, const Problem& problem, std::uint32_t members) {
-  // Below this the recursion is linear, and nothing brings a stable zero back.
-  const double linear_regime = 1e-3 * (1 - problem.growth()) / problem.rule.width;
-  Relaxation result;
-  for (std::uint32_t generations = shortest_run;; generations *= 2) {
-    const kernels::Schedule schedule{0, generations / block_length, block_length, block_length};
-    const std::vector<Trace> traces = session.run(replica_tasks(
-        problem, usual_replicas, members, schedule, problem.key.with("relax").with(generations)));
-    result = {.verdict = Series(traces, kernels::field::order).judge(linear_regime, members),
-              .frozen = vanished,
-              .generations = generations,
-              .members = members,
-              .fields = mean_fields(traces, schedule.blocks / 2, schedule.blocks)};
-    if (result.verdict == vanished) return result;
-    if (problem.reconstruction) {
-      result.frozen = Series(traces, field_of(kernels::observable::frozen)).judge(0, members);
-    }
-    if (result.verdict == settled && result.frozen != slow) return result;
-    if (generations >= (result.verdict == slow ? longest_run : longest_frozen_run)) return result;
-    // Near rigidity it takes a larger population to tell a slow decay from an escape.
-    if (result.verdict == settled && generations >= longest_run / 4) members *= 2;
+  Relaxation run = run_once(session, problem, members, shortest_run);
+  while (run.verdict == slow && run.generations < longest_run) {
+    run = run_once(session, problem, members, 2 * run.generations);
   }
+  return run;
+}
+
+Relaxation relax_frozen(Session& session, const Problem& problem, Relaxation run) {
+  while (run.frozen == slow && 1.0 * run.members * run.generations < frozen_budget) {
+    // It takes a larger population to tell a slow decay from an escape.
+    const bool thawed = run.fields[field_of(kernels::observable::frozen)].value == 0;
+    run = thawed || run.generations >= 2 * longest_run
+              ? run_once(session, problem, 4 * run.members, run.generations)
+              : run_once(session, problem, run.members, 2 * run.generations);
+  }
+  return run;
 }
 
 }  // namespace cavity

@@ -19,14 +19,17 @@ struct Relaxation {
     slow,      ///< neither: a fixed point and a long plateau cannot be told apart
   };
   Verdict verdict = Verdict::slow;
-  /// The frozen fraction has its own dynamics, and its own plateau near rigidity.
-  Verdict frozen = Verdict::slow;
+  Verdict frozen = Verdict::slow;  ///< the same, of the frozen fraction
   std::uint32_t generations = 0;
   std::uint32_t members = 0;
   Fields fields;  ///< over the second half
 };
 
 Relaxation relax(Session& session, const Problem& problem, std::uint32_t members);
+
+/// The frozen fraction has its own dynamics, and its own plateau near rigidity. Goes on from a run
+/// that left it unclear, with larger and longer ones.
+Relaxation relax_frozen(Session& session, const Problem& problem, Relaxation run);
 
 /// Independent runs from the informed start.
 std::vector<Task> replica_tasks(const Problem& problem, int replicas, std::uint32_t members,

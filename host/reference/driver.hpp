@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/cpu/machine.hpp"
 #include "kernels/driver/job.hpp"
 #include "kernels/driver/steering.hpp"
 
@@ -22,8 +23,8 @@ struct Pool {
   std::mt19937_64& random;
 
   const double* pick() {
-    return &values[width *
-                   std::uniform_int_distribution<std::size_t>(0, values.size() / width - 1)(random)];
+    return &values[width * std::uniform_int_distribution<std::size_t>(
+                               0, values.size() / width - 1)(random)];
   }
   double uniform() { return std::uniform_real_distribution<double>()(random); }
 };
@@ -51,7 +52,6 @@ class DegreeSampler {
 template <class Rule>
 kernels::Trace run(Rule rule, const kernels::Job& job, const kernels::StopRequest& stop) {
   using kernels::Knob;
-  const auto begin = std::chrono::steady_clock::now();
   const std::size_t width = job.rule.width;
   const Knob knob = job.steering.knob;
   kernels::Trace trace{.fields = kernels::field::order + job.rule.compiled->observables};
@@ -67,13 +67,19 @@ kernels::Trace run(Rule rule, const kernels::Job& job, const kernels::StopReques
   // Measuring has its own stream, so that it does not change the run.
   std::mt19937_64 random(job.key);
   std::mt19937_64 measure_random(~job.key);
-  std::vector<double> current(job.members * width);
+  // The same kind of memory as `cpu` gets, so that the benchmark compares the algorithms.
+  const std::size_t size = job.members * width;
+  const kernels::cpu::Memory memory = kernels::cpu::allocate(2 * size * sizeof(double));
+  std::span current(reinterpret_cast<double*>(memory.get()), size);
+  std::span next(current.data() + size, size);
   for (std::size_t i = 0; i < job.members; ++i) {
-    rule.start(std::bernoulli_distribution(job.informed)(random), {&current[i * width], width});
+    rule.start(std::bernoulli_distribution(job.informed)(random),
+               current.subspan(i * width, width));
   }
-  std::vector<double> next = current;
+  std::ranges::copy(current, next.begin());
   std::vector<double> member(width);
 
+  const auto begin = std::chrono::steady_clock::now();
   for (std::uint32_t generation = 0; generation < job.schedule.generations() && !stop();
        ++generation) {
     const double value = controller.knob;
@@ -92,7 +98,7 @@ kernels::Trace run(Rule rule, const kernels::Job& job, const kernels::StopReques
                              value * (rule.order(place) - rule.order(member)) > 0;
       if (!displaced) std::ranges::copy(member, place.begin());
     }
-    current.swap(next);
+    std::swap(current, next);
     for (double& sum : sums) sum /= job.members;
     kernels::record_and_steer(controller, generation, sums.data());
   }

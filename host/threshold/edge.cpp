@@ -86,8 +86,8 @@ Crossing linear_onset(const Shape& shape, const Branch& branch, double linear, d
     return {Transition::continuous, Status::ok, Estimate{linear, 0}, Fields(fields)};
   }
   const Estimate value{linear, shape.depth * scale};
-  return {Transition::undecided, value.error <= tolerance(value) ? Status::ok : Status::not_converged,
-          value};
+  return {Transition::undecided,
+          value.error <= tolerance(value) ? Status::ok : Status::not_converged, value};
 }
 
 Crossing onset_near_edge(const Branch& branch, const Tolerance& tolerance) {

@@ -60,8 +60,8 @@ Crossing integer_crossing(Session& session, const IntegerAxis& axis, Kind kind) 
   std::optional<bool> informed_at_low;
   const std::optional<int> value = first_change(axis, [&](int candidate) {
     const Problem problem = axis.problem_at(candidate);
-    const std::optional<bool> past = kind == Kind::condensation ? is_condensed(session, problem)
-                                                                : is_solvable(session, problem);
+    const std::optional<bool> past =
+        kind == Kind::condensation ? is_condensed(session, problem) : is_solvable(session, problem);
     certain = certain && past.has_value();
     if (!informed_at_low) informed_at_low = past.value_or(false);
     return past.value_or(false);

@@ -42,7 +42,8 @@ class Finder {
 
   std::vector<Threshold> find(Session& session, Kind kind) {
     std::vector<Threshold> rows;
-    for (const Crossing& crossing : crossings(session, kind)) rows.push_back(to_result(crossing, kind));
+    for (const Crossing& crossing : crossings(session, kind))
+      rows.push_back(to_result(crossing, kind));
     return rows;
   }
 
@@ -55,12 +56,14 @@ class Finder {
     // A tree that dies out passes nothing on, and neither does a channel that forgets.
     const bool by_degree = variation_.axis().knob == kernels::Knob::degree;
     const bool dies_out = !by_degree && problem().inputs.back().mean <= 1;
-    if (variation_.is_integer()) return {integer_crossing(session, variation_.integer_axis(), kind)};
+    if (variation_.is_integer())
+      return {integer_crossing(session, variation_.integer_axis(), kind)};
     if (dies_out || (by_degree && !linear_)) return {Crossing::none()};
 
     if (!transitions_) {
-      transitions_.emplace(session, problem(), variation_.axis(),
-                           [this](const Estimate& knob) { return variation_.tolerance(knob.value); });
+      transitions_.emplace(session, problem(), variation_.axis(), [this](const Estimate& knob) {
+        return variation_.tolerance(knob.value);
+      });
     }
     if (kind == Kind::condensation) return {transitions_->condensation()};
     std::vector<Crossing> found = transitions_->later_folds();
@@ -77,7 +80,8 @@ class Finder {
     row.psi = there.psi;
     row.information = there.information;
     row.complexity = there.complexity;
-    if (problem().reconstruction && !crossing.fields.empty() && !estimators_agree(crossing.fields)) {
+    if (problem().reconstruction && !crossing.fields.empty() &&
+        !estimators_agree(crossing.fields)) {
       row.status = Status::not_converged;
     }
     if (kind == Kind::kesten_stigum || !transitions_) return row;
@@ -103,8 +107,8 @@ std::vector<Threshold> find_thresholds(std::span<const Point> points,
   if (options.kinds.empty()) throw InputError("--kind needs at least one kind");
   if (options.tolerance &&
       (!std::isfinite(*options.tolerance) || *options.tolerance < finest_tolerance)) {
-    throw InputError(fmt::format("--tol must be a number of at least {:g}, not {}", finest_tolerance,
-                                 *options.tolerance));
+    throw InputError(fmt::format("--tol must be a number of at least {:g}, not {}",
+                                 finest_tolerance, *options.tolerance));
   }
   Runner runner(options.run);
   const std::size_t kinds = options.kinds.size();

@@ -115,7 +115,8 @@ Crossing Transitions::condense_near_edge() {
   const Axis& axis = branch_.axis();
   const std::optional<Estimate> fold = onset().value;
   if (!fold) return {};
-  const double end = branch_.spans_axis() ? axis.top() : axis.origin + 2 * (fold->value - axis.origin);
+  const double end =
+      branch_.spans_axis() ? axis.top() : axis.origin + 2 * (fold->value - axis.origin);
   const FixedPoint last =
       find_fixed_point(branch_.session(), with_knob(branch_.problem(), axis.knob, end));
   if (last.fields.empty() || !last.informed) return {};
@@ -125,7 +126,8 @@ Crossing Transitions::condense_near_edge() {
 
   const double at_fold = onset().fields[complexity].value;
   const double span = end - fold->value;
-  const double guess = fold->value + span * std::clamp(at_fold / (at_fold - at_end.value), 0.0, 1.0);
+  const double guess =
+      fold->value + span * std::clamp(at_fold / (at_fold - at_end.value), 0.0, 1.0);
   // Right next to the fold, noise would carry the populations off the fixed point.
   const double nearest = fold->value + (guess - fold->value) / 2;
   const Located found =

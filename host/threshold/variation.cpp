@@ -61,7 +61,8 @@ Variation::Variation(const Point& point, const ThresholdOptions& options)
         "with --vary",
         ensemble.values.empty() ? law : ensemble.values.begin()->first, name_));
   }
-  problem_ = problem_at(of_ensemble || is_integer() ? std::optional(parameter_->low) : std::nullopt);
+  problem_ =
+      problem_at(of_ensemble || is_integer() ? std::optional(parameter_->low) : std::nullopt);
 }
 
 Problem Variation::problem_at(std::optional<double> value) const {
@@ -76,7 +77,8 @@ IntegerAxis Variation::integer_axis() const {
 }
 
 Axis Variation::axis() const {
-  if (parameter_->owner == Parameter::Owner::model && problem_.rule_axis) return *problem_.rule_axis;
+  if (parameter_->owner == Parameter::Owner::model && problem_.rule_axis)
+    return *problem_.rule_axis;
   return degree_axis(problem_);
 }
 

@@ -54,7 +54,8 @@ class Team {
   Team(const CompiledRule& rule, int slots, int threads) {
     const std::size_t draws = rule.member_draws + std::size_t{4} + rule.input_draws * slots;
     for (int thread = 0; thread < threads; ++thread) {
-      memory_.push_back(allocate((draws * tile_size + 2 * std::size_t(slots)) * sizeof(Words{}[0])));
+      memory_.push_back(
+          allocate((draws * tile_size + 2 * std::size_t(slots)) * sizeof(Words{}[0])));
       auto* words = reinterpret_cast<std::int32_t*>(memory_.back().get());
       scratch_.push_back({words, reinterpret_cast<std::uint32_t*>(words + draws * tile_size)});
     }
@@ -85,7 +86,6 @@ class Team {
 };
 
 Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest& stop) {
-  const auto begin = std::chrono::steady_clock::now();
   const CompiledRule& rule = *job.rule.compiled;
   const CpuKernels& kernels = *rule.cpu.at(static_cast<std::size_t>(set));
   const Layout layout(job);
@@ -100,6 +100,7 @@ Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest
   team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
     kernels.start(p, first, last, scratch);
   });
+  const auto begin = std::chrono::steady_clock::now();
   for (std::uint32_t step = 0; step < p.steps() && !stop(); ++step) {
     plan_step(p, step);
     team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
@@ -109,6 +110,7 @@ Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest
   }
 
   Trace trace = layout.read_head(head.get());
+  trace.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
   if (job.keep_members) {
     trace.members.resize(std::size_t{p.members} * p.width);
     for (int x = 0; x < p.width; ++x) {
@@ -116,7 +118,6 @@ Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest
                   &trace.members[std::size_t{p.members} * x]);
     }
   }
-  trace.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
   return trace;
 }
 
@@ -127,8 +128,8 @@ std::vector<Trace> run(std::span<const Job* const> jobs, int threads, Instructio
   std::vector<Trace> traces(jobs.size());
   std::vector<std::size_t> small;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const bool idle_threads = 2 * std::ssize(jobs) <= threads &&
-                              jobs[i]->members >= chunks_per_piece * chunk_size;
+    const bool idle_threads =
+        2 * std::ssize(jobs) <= threads && jobs[i]->members >= chunks_per_piece * chunk_size;
     if (idle_threads || Layout(*jobs[i]).body_bytes() >= shared_bytes) {
       traces[i] = run_job(*jobs[i], threads, set, stop);
     } else {

@@ -168,8 +168,8 @@ class Sweep {
         __builtin_prefetch(row + tile_size - 1);
       }
     }
-    return {member, slots, even ? slots : slots_of(p_, member), inputs, scratch_.words,
-            measure_words_.data()};
+    return {member, slots,          even ? slots : slots_of(p_, member),
+            inputs, scratch_.words, measure_words_.data()};
   }
 
   CAVITY_INLINE void update(std::uint32_t index, const Tile& tile) {

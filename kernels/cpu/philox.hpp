@@ -27,7 +27,8 @@ class TileRandom {
   CAVITY_INLINE void fill(std::uint32_t tile, int count, std::int32_t* words) const {
     for (std::uint32_t block = 0; static_cast<int>(4 * block) < count; ++block) {
       for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-        fill_vector(tile * tile_size + lane, block, words + std::size_t{block} * 4 * tile_size + lane);
+        fill_vector(tile * tile_size + lane, block,
+                    words + std::size_t{block} * 4 * tile_size + lane);
       }
     }
   }

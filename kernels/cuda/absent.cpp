@@ -6,7 +6,9 @@ namespace {
 constexpr const char* reason = "this build has the CPU backends only, because nvcc was not found";
 }
 
-std::vector<Device> devices(bool /*stop_at_usable*/) { return {{.name = "none", .obstacle = reason}}; }
+std::vector<Device> devices(bool /*stop_at_usable*/) {
+  return {{.name = "none", .obstacle = reason}};
+}
 std::size_t available_bytes(int /*device*/) { throw Failure(reason); }
 double copy_bandwidth(int /*device*/) { throw Failure(reason); }
 std::vector<Trace> run(std::span<const Job* const> /*jobs*/, int /*device*/,

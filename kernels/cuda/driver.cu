@@ -18,10 +18,13 @@ struct Entry {
   std::size_t body;
 };
 
-void advance(const CudaKernels& kernels, DeviceBatch batch, std::span<const Population> populations,
-             const StopRequest& stop) {
+/// Returns the seconds that the steps took.
+double advance(const CudaKernels& kernels, DeviceBatch batch,
+               std::span<const Population> populations, const StopRequest& stop) {
   kernels.steer(batch, 0);
   kernels.start(batch);
+  check(cudaDeviceSynchronize(), "start the populations");
+  const auto begin = std::chrono::steady_clock::now();
   for (std::uint32_t step = 0; step < populations.front().steps() && !stop(); ++step) {
     while (populations[batch.populations.size - 1].steps() <= step) {
       batch.owner.size -= populations[--batch.populations.size].chunks();
@@ -30,6 +33,7 @@ void advance(const CudaKernels& kernels, DeviceBatch batch, std::span<const Popu
     kernels.steer(batch, step + 1);
   }
   check(cudaDeviceSynchronize(), "run the population kernels");
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
 }
 
 std::vector<float> download_members(const Population& p) {
@@ -45,7 +49,6 @@ std::vector<float> download_members(const Population& p) {
 
 std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopRequest& stop) {
   check(cudaSetDevice(device), "select the device");
-  const auto begin = std::chrono::steady_clock::now();
   std::vector<std::size_t> order(jobs.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
@@ -80,16 +83,15 @@ std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopR
   const DeviceBuffer<std::uint32_t> owner(blocks);
   const DeviceBatch batch{on_device.span(), first_block.span(), owner.span()};
   index_blocks(batch);
-  advance(*jobs.front()->rule.compiled->cuda, batch, populations, stop);
+  const double seconds = advance(*jobs.front()->rule.compiled->cuda, batch, populations, stop);
 
   download(heads.span(), std::span(host_heads));
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
   std::vector<Trace> traces(jobs.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Job& job = *jobs[entries[i].position];
     Trace& trace = traces[entries[i].position];
     trace = entries[i].layout.read_head(&host_heads[entries[i].head]);
-    trace.seconds = elapsed.count() * job.work() / work;
+    trace.seconds = seconds * job.work() / work;
     if (job.keep_members) trace.members = download_members(populations[i]);
   }
   return traces;

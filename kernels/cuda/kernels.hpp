@@ -123,7 +123,8 @@ __global__ void __launch_bounds__(chunk_size) start_kernel(DeviceBatch batch) {
 
 /// Updates one chunk and, in the same pass, sums its observables.
 template <class Rule>
-__global__ void __launch_bounds__(chunk_size, 1) update_kernel(DeviceBatch batch, std::uint32_t step) {
+__global__ void __launch_bounds__(chunk_size, 1)
+    update_kernel(DeviceBatch batch, std::uint32_t step) {
   const auto [p, index] = find_place(batch);
   const auto& constants = *static_cast<const typename Rule::Constants*>(p.constants);
   Source<Rule> source{{},

@@ -46,7 +46,7 @@ struct Inputs {
 /// Pure: the trace depends on these fields alone.
 struct Job {
   BoundRule rule;
-  double control = 0;  ///< the rule's steerable parameter, where it is not being steered
+  double control = 0;          ///< the rule's steerable parameter, where it is not being steered
   std::vector<Inputs> inputs;  ///< one per stage
   std::uint32_t members = chunk_size;  ///< a multiple of `chunk_size`
   std::uint64_t key = 0;
@@ -69,7 +69,7 @@ struct Trace {
   int fields = 0;
   std::vector<double> records;  ///< [block][field]
   std::vector<float> members;   ///< [component][member], if kept
-  double seconds = 0;           ///< this job's share of the time spent
+  double seconds = 0;           ///< this job's share of the time spent on updates
 
   [[nodiscard]] std::size_t blocks() const { return records.size() / fields; }
   [[nodiscard]] double at(std::size_t block, int field) const {

@@ -22,13 +22,14 @@ int most_inputs(const Inputs& inputs, const Steering& steering) {
 
 Layout::Layout(const Job& job) : job_(&job) {
   const CompiledRule& rule = *job.rule.compiled;
-  if (job.members == 0 || job.members % chunk_size != 0 ||
-      std::ssize(job.inputs) != rule.stages ||
+  if (job.members == 0 || job.members % chunk_size != 0 || std::ssize(job.inputs) != rule.stages ||
       job.schedule.block_length % job.schedule.measure_every != 0) {
     throw std::logic_error("malformed population job");
   }
   std::size_t end = aligned(job.rule.parameters.size());
-  const auto reserve = [&end](std::size_t bytes) { return std::exchange(end, end + aligned(bytes)); };
+  const auto reserve = [&end](std::size_t bytes) {
+    return std::exchange(end, end + aligned(bytes));
+  };
   for (int stage = 0; stage < rule.stages; ++stage) {
     const Inputs& inputs = job.inputs[stage];
     laws_[stage] = reserve(inputs.cumulative.size() * sizeof(double));
@@ -52,7 +53,8 @@ std::size_t Layout::total_bytes() const {
 void Layout::write_head(std::byte* head) const {
   std::ranges::copy(job_->rule.parameters, head);
   for (std::size_t stage = 0; stage < job_->inputs.size(); ++stage) {
-    std::ranges::copy(std::as_bytes(std::span(job_->inputs[stage].cumulative)), head + laws_[stage]);
+    std::ranges::copy(std::as_bytes(std::span(job_->inputs[stage].cumulative)),
+                      head + laws_[stage]);
   }
 }
 
@@ -89,7 +91,8 @@ Trace Layout::read_head(const std::byte* head) const {
   Trace trace;
   trace.fields = field::order + job_->rule.compiled->observables;
   trace.records.resize(record_count_);
-  std::memcpy(trace.records.data(), head + records_, record_count_ * sizeof(double));
+  std::copy_n(reinterpret_cast<const double*>(head + records_), record_count_,
+              trace.records.begin());
   return trace;
 }
 

@@ -18,7 +18,7 @@ namespace cavity::kernels {
 struct PottsParameters {
   int q;
   bool antiferro;    ///< ε > 1 − 1/q
-  bool hard;         ///< ε is exactly 0 or 1, so a color can be ruled out
+  bool hard;         ///< ε = 0 or 1 rules colors out, and is not just a rounded value
   bool vertex_root;  ///< report on a root with a vertex's degree
 };
 
@@ -60,6 +60,7 @@ struct PottsRule {
     const double same = q * (1 - eps);
     const double other = q * eps / (q - 1);
     c.given = given;
+    c.given.hard = given.hard && (eps == 0 || eps == 1);
     c.offset = static_cast<float>(given.antiferro ? same : other);
     c.slope = static_cast<float>(given.antiferro ? other - same : same - other);
     const std::int32_t all = to_chance(1);

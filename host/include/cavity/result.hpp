@@ -29,8 +29,8 @@ enum class Status : std::uint8_t { ok, not_converged, interrupted };
 std::string to_string(Status status);
 
 /// Empty where it does not apply. An estimate, even an empty one, fills `x` and `x_err`.
-using Cell =
-    std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string, std::optional<Estimate>>;
+using Cell = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string,
+                          std::optional<Estimate>>;
 using Row = std::vector<std::pair<std::string, Cell>>;
 
 /// The model's name, then the parameters under their option names.

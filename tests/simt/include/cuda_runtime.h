@@ -6,11 +6,22 @@
 #include <functional>
 
 // NOLINTBEGIN: CUDA chose these names and forms.
+#if __has_include(<vector_types.h>)
+// Thrust needs the toolkit's vector types. For a C++ compiler this also defines the qualifiers
+// away.
+#include <vector_types.h>
+#else
 #define __host__
 #define __device__
 #define __global__
 #define __shared__
 #define __forceinline__ inline
+struct dim3 {
+  unsigned x, y, z;
+  dim3(unsigned vx = 1, unsigned vy = 1, unsigned vz = 1) : x(vx), y(vy), z(vz) {}
+};
+#endif
+#undef __launch_bounds__
 #define __launch_bounds__(...)
 #define CUDART_VERSION 13000
 
@@ -29,10 +40,6 @@ enum cudaMemcpyKind {
   cudaMemcpyDeviceToDevice = 3,
 };
 
-struct dim3 {
-  unsigned x, y, z;
-  dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
-};
 struct cudaLaunchConfig_t {
   dim3 gridDim;
   dim3 blockDim;

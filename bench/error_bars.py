@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Checks that error bars are honest: over 40 seeds, z = (estimate - best)/error has rms near 1."""
+
+import math
+import sys
+
+from program import print_header, print_row, run
+
+SEEDS = range(1, 41)
+
+# The command, the column, and the best value from elsewhere. Without one, the seeds' mean serves,
+# which tests the scatter but not the bias.
+CASES: list[tuple[str, str, float | None]] = [
+    ("threshold potts --q 5 --children 2 --tol 4e-5", "threshold", 0.234852),
+    ("threshold potts --q 4 --children 9 --antiferro", "threshold", 0.990981),
+    ("threshold coloring --q 4 --tol 2e-3", "threshold", 8.3475),
+    ("threshold potts --q 4 --children 8 --antiferro", "threshold", 0.999532),
+    ("threshold coloring --q 4 --kind condensation --tol 2e-3", "threshold", None),
+    ("threshold potts --q 7 --children 2 --kind condensation --tol 6e-5", "threshold", None),
+    # Exact: the largest root of f = (1 - exp(-9.7 f / 3))^3.
+    ("reconstruct coloring --q 4 --poisson 9.7 --population 8192", "frozen", 0.77383248),
+]
+
+
+def check(command: str, column: str, best: float | None) -> bool:
+    rows = [run(f"{command} --seed {seed}").rows[0] for seed in SEEDS]
+    mean = sum(row[column] for row in rows) / len(rows)
+    scores = [(row[column] - (best or mean)) / row[column + "_err"] for row in rows]
+    rms = math.sqrt(sum(z * z for z in scores) / (len(scores) - (best is None)))
+    error = sum(row[column + "_err"] for row in rows) / len(rows)
+    print_row(
+        f"`{command}`",
+        best or "their mean",
+        f"{mean:.7g}",
+        f"{error:.1e}",
+        f"{rms:.2f}",
+        f"{max(map(abs, scores)):.1f}",
+    )
+    return 0.6 < rms < 1.4 and all(row["status"] == "ok" for row in rows)
+
+
+if __name__ == "__main__":
+    chosen = [CASES[int(number) - 1] for number in sys.argv[1:]] or CASES
+    print_header("command", "best value", "mean", "mean error", "rms z", "largest z")
+    verdicts = [check(*case) for case in chosen]
+    sys.exit(0 if all(verdicts) else 1)

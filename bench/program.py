@@ -1,0 +1,44 @@
+"""Runs the built program for the scripts in this folder."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PROGRAM = os.environ.get("CAVITY", str(Path(__file__).parent.parent / "build" / "cavity"))
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Run:
+    rows: list[Row]
+    seconds: float
+    peak_bytes: int
+
+
+def run(arguments: str) -> Run:
+    """Rows that are not ok come back too; any other failure raises."""
+    began = time.monotonic()
+    command = [PROGRAM, *arguments.split(), "--format", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 3):
+        raise SystemExit(f"failed: cavity {arguments}")
+    return Run(json.loads(output)["results"], time.monotonic() - began, usage.ru_maxrss * 1024)
+
+
+def print_row(*cells: object) -> None:
+    """A row of a Markdown table."""
+    print("|", " | ".join(str(cell) for cell in cells), "|", flush=True)
+
+
+def print_header(*names: str) -> None:
+    print()
+    print_row(*names)
+    print_row(*["---"] * len(names))

@@ -1,0 +1,22 @@
+# Everything that the build and the tests need, without root. See docs/install.md.
+name: cavity
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmake>=3.25
+  - ninja
+  - gxx=13
+  - cli11
+  - eigen
+  - fmt
+  - gtest
+  - libboost-devel
+  - libhwy
+  - nlohmann_json
+  # Leave these out for a build with the CPU backends only, and keep cuda-cccl for the tests.
+  - cuda-version=13.0
+  - cuda-nvcc
+  - cuda-cudart-static
+  - cuda-cccl
+  - libcurand-dev

@@ -1,0 +1,31 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# The tests' own code is not where their time goes, and compiles twice as fast this way.
+string(REPLACE "-O2" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(toys ${CMAKE_CURRENT_SOURCE_DIR}/support/toys.hpp)
+
+# These run on every backend, and again with the CUDA sources on the SIMT harness.
+add_library(backend_tests OBJECT backend_test.cpp driver_test.cpp)
+target_link_libraries(backend_tests PUBLIC cavity::extend GTest::gtest_main ${CAVITY_FMT})
+_cavity_add_cpu_rule(backend_tests ${toys})
+
+add_executable(cavity_tests
+  input_test.cpp
+  kernel_parts_test.cpp
+  program_test.cpp
+  reconstruct_test.cpp
+  threshold_test.cpp)
+_cavity_add_cuda_rule(cavity_tests ${toys} ${CAVITY_CUDA_FLAVOR})
+set_target_properties(cavity_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+target_link_libraries(cavity_tests PRIVATE backend_tests cavity::cavity)
+target_include_directories(cavity_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+add_dependencies(cavity_tests cavity_program)
+gtest_discover_tests(cavity_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_test(NAME InstructionSets.ShareNoFunctions COMMAND_EXPAND_LISTS COMMAND
+    ${CMAKE_CURRENT_SOURCE_DIR}/isolated_symbols.sh ${CMAKE_NM} $<TARGET_OBJECTS:cavity_cpu>)
+endif()
+
+add_subdirectory(simt)

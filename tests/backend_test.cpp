@@ -1,0 +1,147 @@
+// Every backend against truth that shares no code with it.
+#include <array>
+
+#include "host/population/statistics.hpp"
+#include "host/reconstruct/relaxation.hpp"
+#include "tests/support/enumeration.hpp"
+#include "tests/support/support.hpp"
+
+namespace cavity::test {
+namespace {
+
+namespace observable = kernels::observable;
+
+/// Float32 rounding, for values that have no sampling noise.
+constexpr double rounding = 3e-7;
+
+class Truth : public OnBackend {
+ protected:
+  static Reconstruction at_depth(const Model& model, const Ensemble& ensemble, int depth,
+                                 Root root = Root::offspring, int population = 8192) {
+    return reconstruct(
+        model, ensemble,
+        {.depth = depth, .root = root, .run = {.backend = GetParam(), .population = population}});
+  }
+
+  /// Without the redraw, `reference` has more bias and more noise where Ψ is small.
+  static Fields stationary(const Problem& problem, std::uint32_t warmup,
+                           std::uint32_t reference_members = 2048) {
+    const kernels::Schedule schedule{warmup, 1, 32, 4};
+    const std::uint32_t members = GetParam() == Backend::reference ? reference_members : 2048;
+    return mean_fields(
+        run_tasks({.backend = GetParam()}, replica_tasks(problem, 12, members, schedule, Key())), 0,
+        1);
+  }
+};
+
+TEST_P(Truth, FiniteDepthValues) {
+  struct Case {
+    int q;
+    double eps;
+    int children;
+    std::array<std::array<double, 3>, 3> information_psi_tv;
+  };
+  const std::vector<Case> cases{{2,
+                                 0.1,
+                                 2,
+                                 {{{0.74208585855, 0.390243902439, 0.4},
+                                   {0.62814554485, 0.344454745954, 0.3776},
+                                   {0.565343183451, 0.315728854216, 0.363670528}}}},
+                                {3,
+                                 0.15,
+                                 2,
+                                 {{{1.16756389611, 0.50076342567, 0.555416666667},
+                                   {0.977687127339, 0.432333382065, 0.514123894694},
+                                   {0.86957439339, 0.389034216399, 0.479325533177}}}},
+                                {3,
+                                 1.0,
+                                 3,
+                                 {{{1.33496250072, 0.541666666667, 0.583333333333},
+                                   {1.13635351747, 0.449137369792, 0.513346354167},
+                                   {0.939627118559, 0.366495038803, 0.45735511814}}}},
+                                {5,
+                                 0.22,
+                                 2,
+                                 {{{1.63828121122, 0.552938421855, 0.6757},
+                                   {1.31611104641, 0.45041327642, 0.583309548739},
+                                   {1.12433066711, 0.385092962796, 0.539040184714}}}}};
+  for (const Case& c : cases) {
+    for (int depth = 1; depth <= 3; ++depth) {
+      SCOPED_TRACE(testing::Message() << "q " << c.q << ", depth " << depth);
+      const Reconstruction found =
+          at_depth(Potts{.q = c.q, .eps = c.eps}, Children{c.children}, depth);
+      const auto [information, psi, tv] = c.information_psi_tv[depth - 1];
+      EXPECT_EQ(found.status, Status::ok);
+      EXPECT_TRUE(agrees(found.information, information));
+      EXPECT_TRUE(agrees(found.psi, psi));
+      EXPECT_TRUE(agrees(found.tv, tv));
+      EXPECT_LT(error_of(found.psi), 2e-3);
+    }
+  }
+}
+
+TEST_P(Truth, EveryObservableMatchesEnumerationOnAnIrregularTree) {
+  const DegreeLaw degrees{{0, 0.1}, {1, 0.2}, {2, 0.3}, {3, 0.4}};
+  const DegreeLaw offspring{{0, 0.1}, {1, 0.3}, {2, 0.6}};
+  // Compiled-in and run-time alphabets, both sides, hard and soft.
+  for (const auto& [q, eps, depth] :
+       {std::tuple{3, 0.2, 2}, {3, 1.0, 2}, {3, 0.9, 1}, {2, 0.0, 3}, {4, 0.95, 1}, {9, 0.3, 1}}) {
+    const Enumeration exact(q, eps);
+    Law children = exact.leaves();
+    for (int level = 1; level < depth; ++level) children = exact.merge(children, offspring);
+    for (const Root root : {Root::offspring, Root::vertex}) {
+      SCOPED_TRACE(testing::Message() << "q " << q << ", eps " << eps << ", root " << int(root));
+      const auto truth =
+          exact.moments(exact.merge(children, root == Root::vertex ? degrees : offspring));
+      const Reconstruction found =
+          at_depth(Potts{.q = q, .eps = eps}, Degrees{degrees}, depth, root);
+      EXPECT_TRUE(agrees(found.psi, truth.psi, rounding));
+      EXPECT_TRUE(agrees(found.information, truth.information, rounding));
+      EXPECT_TRUE(agrees(found.tv, truth.tv, rounding));
+      EXPECT_TRUE(agrees(found.frozen, truth.frozen, rounding));
+      EXPECT_TRUE(agrees(found.accuracy, truth.accuracy, rounding));
+      if (eps == 0.2) continue;  // too many cases to list
+      EXPECT_TRUE(
+          agrees(found.complexity, exact.complexity(exact.merge(children, offspring), degrees)));
+      EXPECT_LT(error_of(found.complexity), 0.01);
+    }
+  }
+}
+
+TEST_P(Truth, StationaryValues) {
+  for (const auto& [q, children, eps, psi, warmup] : {std::tuple{5, 2, 0.22, 0.1482, 128U},
+                                                      {4, 9, 0.995, 0.6193, 32U},
+                                                      {3, 6, 0.97, 0.5095, 32U},
+                                                      {3, 20, 0.49, 0.2898, 32U}}) {
+    const Fields fields = stationary(problem_of(Potts{.q = q, .eps = eps}, Children{children}),
+                                     warmup, children == 2 ? 16384 : 4096);
+    EXPECT_TRUE(agrees(fields[kernels::field::order], psi, 2.5e-4)) << q << " " << children;
+    EXPECT_LT(fields[kernels::field::order].error, 2e-3);
+    EXPECT_TRUE(estimators_agree(fields));
+  }
+}
+
+TEST_P(Truth, OnlyAConstraintFreezesAMember) {
+  // The frozen fraction solves f = (1 − exp(−c f / 3))³.
+  const int frozen = field_of(observable::frozen);
+  EXPECT_EQ(stationary(problem_of(Coloring{4}, Poisson{9.15}), 64)[frozen].value, 0);
+  EXPECT_TRUE(agrees(stationary(problem_of(Coloring{4}, Poisson{9.7}), 32)[frozen], 0.7738, 5e-5));
+  const Potts cold{.q = 4, .beta = 1000, .antiferro = true};
+  EXPECT_EQ(at_depth(cold, Children{12}, 2, Root::offspring, 256).frozen, Estimate{});
+}
+
+TEST_P(Truth, LongProductsAndLargeAlphabets) {
+  // So many children leave no doubt about the root.
+  for (const auto& [q, eps, children] :
+       {std::tuple{128, 0.01, 40}, {128, 0.0, 3}, {3, 1.0, 2000}, {2, 0.3, 2000}}) {
+    const Reconstruction found =
+        at_depth(Potts{.q = q, .eps = eps}, Children{children}, 1, Root::offspring, 256);
+    EXPECT_TRUE(agrees(found.psi, 1 - 1.0 / q, rounding)) << q;
+    EXPECT_TRUE(agrees(found.information, std::log2(q), 10 * rounding)) << q;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, Truth, testing::ValuesIn(backends_under_test()), backend_name);
+
+}  // namespace
+}  // namespace cavity::test

@@ -1,0 +1,147 @@
+// The drivers of `cpu` and `cuda`: any rule, any batch, and the same bits.
+#include "kernels/cpu/driver.hpp"
+#include "host/population/statistics.hpp"
+#include "host/reconstruct/relaxation.hpp"
+#include "kernels/cpu/machine.hpp"
+#include "tests/support/support.hpp"
+
+namespace cavity::test {
+namespace {
+
+using kernels::Knob;
+using kernels::Trace;
+using toys::Toy;
+
+class Driver : public OnBackend {
+ protected:
+  static Estimate order_after(const Problem& problem, std::uint32_t generations) {
+    const auto tasks = replica_tasks(problem, 12, 2048, {generations, 1, 24, 1}, Key());
+    return mean_fields(run_tasks({.backend = GetParam()}, tasks), 0, 1)[kernels::field::order];
+  }
+};
+
+template <class Map>
+double iterate(const Map& map) {
+  double x = 1;
+  for (int i = 0; i < 1000; ++i) x = map(x);
+  return x;
+}
+
+TEST_P(Driver, RunsAScalarRule) {
+  const double core = iterate([](double x) { return 1 - std::exp(-4 * x) * (1 + 4 * x); });
+  const Estimate found = order_after(toy_problem(Toy::quorum, 2, 0, {Poisson{4}}), 24);
+  EXPECT_TRUE(agrees(found, core));
+  EXPECT_LT(found.error, 3e-3);
+}
+
+TEST_P(Driver, RunsATwoStageRule) {
+  // Checks have one or three other variables, so both stages pad their tiles.
+  const Ensemble checks = Offspring{{{1, 0.3}, {3, 0.7}}};
+  const double busy =
+      iterate([](double x) { return 1 - std::exp(-3 * (0.3 * x + 0.7 * x * x * x)); });
+  EXPECT_EQ(order_after(toy_problem(Toy::parity, 0, 0, {checks, Poisson{2.2}}), 64).value, 0);
+  const Estimate found = order_after(toy_problem(Toy::parity, 0, 0, {checks, Poisson{3}}), 24);
+  EXPECT_TRUE(agrees(found, busy));
+  EXPECT_LT(found.error, 3e-3);
+}
+
+TEST_P(Driver, LetsARuleCorrectItsConstants) {
+  // Uncorrected, the mean would grow by a half in each generation.
+  const Estimate found = order_after(toy_problem(Toy::centered, 0, 0, {Children{1}}), 10);
+  EXPECT_TRUE(agrees(found, 0.5));
+  EXPECT_LT(found.error, 2e-3);
+}
+
+/// Every variant, law and knob, at awkward sizes and with unequal lengths.
+std::vector<Task> mixed_batch() {
+  std::vector<Task> tasks;
+  const auto add = [&](const Problem& problem, std::uint32_t chunks, std::uint32_t warmup,
+                       const kernels::Steering& steering = {}) {
+    Task task = make_task(problem, 256 * chunks, {warmup, 2, 2, 2}, Key().with(tasks.size()));
+    task.job.steering = steering;
+    task.job.informed = 0.7;
+    task.job.keep_members = true;
+    tasks.push_back(task);
+  };
+  for (const int q : {2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 33, 128}) {
+    add(problem_of(Potts{.q = q, .eps = 0.2}, Children{3}), 1 + q % 3, q % 4);
+    add(make_problem({Coloring{q}, Poisson{11.5}}, Root::vertex, 1), 2, 1);
+  }
+  const Problem potts =
+      problem_of(Potts{.q = 4, .eps = 0.99}, Offspring{{{0, 0.1}, {9, 0.89}, {300, 0.01}}});
+  add(potts, 3, 12, {Knob::rule, 0.4, 0.99, 0.75, 0.5, 0.8, 1});
+  add(potts, 7, 14, {Knob::selection, 0.5, 0, -8, 0.4, -1, 1});
+  add(problem_of(Coloring{4}, Poisson{9}), 5, 20, {Knob::degree, 0.45, 9, 0, 1, 1, 18});
+  add(problem_of(Coloring{3}, Poisson{150}), 1, 0);
+  add(toy_problem(Toy::parity, 0, 0, {Children{2}, Poisson{2.5}}), 3, 11,
+      {Knob::selection, 0.7, 0, -8, 0.4, -1, 1});
+  add(toy_problem(Toy::centered, 0, 0, {Children{1}}), 2, 3);
+  // More chunks than a block has threads, and so many that reads go by whole chunks.
+  add(problem_of(Potts{.q = 2, .eps = 0.1}, Children{2}), 1029, 0);
+  return tasks;
+}
+
+void expect_same(const std::vector<Trace>& found, const std::vector<Trace>& expected) {
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    EXPECT_EQ(found[i].records, expected[i].records) << "task " << i;
+    EXPECT_FALSE(found[i].members.empty());
+    EXPECT_TRUE(found[i].members == expected[i].members) << "task " << i;
+  }
+}
+
+std::vector<Trace> run_alone(const std::vector<Task>& tasks, int threads,
+                             kernels::InstructionSet set) {
+  std::vector<Trace> traces;
+  for (const Task& task : tasks) {
+    const kernels::Job* job = &task.job;
+    traces.push_back(kernels::cpu::run({&job, 1}, threads, set, [] { return false; }).front());
+  }
+  return traces;
+}
+
+TEST_P(Driver, GivesTheSameBitsAsEveryInstructionSetAndThreadCount) {
+  const std::vector<Task> tasks = mixed_batch();
+  const std::vector<Trace> batched = run_tasks({.backend = GetParam(), .threads = 2}, tasks);
+  int threads = 1;
+  for (const kernels::InstructionSet set : kernels::cpu::instruction_sets()) {
+    SCOPED_TRACE(kernels::cpu::name(set));
+    expect_same(batched, run_alone(tasks, threads, set));
+    threads += 2;
+  }
+}
+
+/// Small enough to run under compute-sanitizer.
+TEST_P(Driver, SmallRunsMatchTheCpu) {
+  std::vector<Task> tasks = mixed_batch();
+  std::erase_if(tasks, [](const Task& task) { return task.job.work() > 1.5e6; });
+  expect_same(run_tasks({.backend = GetParam()}, tasks),
+              run_alone(tasks, 1, kernels::InstructionSet::baseline));
+}
+
+TEST_P(Driver, WavesChangeNothing) {
+  std::vector<Task> tasks = replica_tasks(problem_of(Coloring{4}, Poisson{9}), 7, 2048, {2}, Key());
+  for (Task& task : tasks) task.job.keep_members = true;
+  expect_same(run_tasks({.backend = GetParam(), .memory = 250'000}, tasks),
+              run_tasks({.backend = GetParam()}, tasks));
+}
+
+TEST_P(Driver, RefusesAPopulationThatCannotFit) {
+  const std::string message = message_of<InputError>([] {
+    reconstruct(Coloring{128}, Poisson{3},
+                {.run = {.backend = GetParam(), .population = 2'000'000'000}});
+  });
+  EXPECT_TRUE(mentions(message, "needs 2049 GB"));
+  EXPECT_TRUE(mentions(message, "--population"));
+}
+
+std::vector<Backend> drivers() {
+  std::vector<Backend> backends = backends_under_test();
+  std::erase(backends, Backend::reference);
+  return backends;
+}
+
+INSTANTIATE_TEST_SUITE_P(Backends, Driver, testing::ValuesIn(drivers()), backend_name);
+
+}  // namespace
+}  // namespace cavity::test

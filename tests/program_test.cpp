@@ -1,0 +1,137 @@
+// The `cavity` program, run as users run it.
+#include <sys/wait.h>
+
+#include <sstream>
+
+#include "tests/support/support.hpp"
+
+namespace cavity::test {
+namespace {
+
+std::string contents(const std::string& file) {
+  std::ostringstream text;
+  text << std::ifstream(file).rdbuf();
+  return text.str();
+}
+
+class Program : public testing::Test {
+ protected:
+  struct Outcome {
+    int status;
+    std::string out;
+    std::string err;
+  };
+
+  /// Runs the program that lies beside this one.
+  [[nodiscard]] Outcome run(const std::string& arguments) const {
+    const auto program = std::filesystem::canonical("/proc/self/exe").replace_filename("cavity");
+    const std::string command =
+        "cd '" + folder.file("") + "' && '" + program.string() + "' " + arguments + " >out 2>err";
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents(folder.file("out")),
+            contents(folder.file("err"))};
+  }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
+  for (const auto& [arguments, named] : std::vector<std::pair<std::string, std::string>>{
+           {"reconstruct potts --q 1 --children 2 --eps 0.1", "--q"},
+           {"reconstruct potts --q 129 --children 2 --eps 0.1", "--q"},
+           {"reconstruct potts --q 2.5 --children 2 --eps 0.1", "--q"},
+           {"reconstruct potts --children 2 --eps 0.1", "--q"},
+           {"reconstruct potts --q 3 --children 2 --eps 0.1,1.5", "--eps"},
+           {"reconstruct potts --q 3 --children 2 --eps -0.1", "--eps"},
+           {"reconstruct potts --q 3 --children 2 --eps nan", "--eps"},
+           {"reconstruct potts --q 3 --children 2", "--eps"},
+           {"reconstruct potts --q 3 --children 2 --eps 0.1 --beta 1", "--beta"},
+           {"reconstruct potts --q 3 --children 2 --eps 0.1 --antiferro", "--antiferro"},
+           {"reconstruct coloring --q 3 --children 2 --eps 0.1", "--eps"},
+           {"reconstruct coloring --q 3 --children -2", "--children"},
+           {"reconstruct coloring --q 3 --poisson -1", "--poisson"},
+           {"reconstruct coloring --q 3 --degrees 2:0.5,3:0.4", "--degrees"},
+           {"reconstruct coloring --q 3 --degrees 0:1", "--degrees"},
+           {"reconstruct coloring --q 3 --offspring missing.txt", "--offspring"},
+           {"reconstruct coloring --q 3 --children 2 --poisson 3", "--children and --poisson"},
+           {"reconstruct coloring --q 3", "--poisson"},
+           {"reconstruct coloring --q 3 --children 2 --depth 0", "--depth"},
+           {"reconstruct coloring --q 3 --children 2 --threads 0", "--threads"},
+           {"reconstruct coloring --q 3 --children 2 --seed -1", "--seed"},
+           {"reconstruct coloring --q 3 --children 2 --population 1e12", "--population"},
+           {"reconstruct coloring --q 3 --children 2 --format xml", "--format"},
+           {"reconstruct coloring --q 3 --children 2 --output no/such/folder", "--output"},
+           {"reconstruct coloring --q 3 --k 2", "--k"},
+           {"reconstruct ising --q 3", "potts, coloring"},
+           {"threshold potts --q 3 --children 2 --eps 0.1", "--eps"},
+           {"threshold potts --q 3 --children 2 --tol 0", "--tol"},
+           {"threshold potts --q 3 --children 2 --kind glass", "--kind"},
+           {"threshold coloring --q 3 --children 2", "--vary"},
+           {"threshold coloring --q 3 --vary eps", "--vary"}}) {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_TRUE(mentions(outcome.err, named)) << arguments;
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
+TEST_F(Program, WritesEachFormat) {
+  const std::string command = "threshold potts --q 4 --offspring 3:0.5,5:0.5 --kind kesten-stigum";
+  EXPECT_EQ(run(command + " --format csv").out,
+            "model,q,offspring,kind,vary,threshold,threshold_err,transition,kesten_stigum,psi,"
+            "psi_err,information,information_err,complexity,complexity_err,status\n"
+            "potts,4,\"3:0.5,5:0.5\",kesten-stigum,eps,0.375,0.0,continuous,0.375,,,,,,,ok\n");
+  const std::string json = run(command + " --format json --backend cpu --seed 5").out;
+  for (const char* part : {R"("seed": 5)", R"("backend": "cpu")", R"("results": [)",
+                           R"("threshold": 0.375)", R"("psi": null)", R"("psi_err": null)"}) {
+    EXPECT_TRUE(mentions(json, part));
+  }
+  const Outcome table = run(command + " --backend cpu");
+  EXPECT_EQ(table.status, 0);
+  EXPECT_TRUE(mentions(table.out, "0.375      continuous"));
+  EXPECT_TRUE(mentions(table.err, "backend cpu"));
+  EXPECT_EQ(run(command + " --quiet").err, "");
+}
+
+TEST_F(Program, WritesFilesAndNeverReplacesOneUnasked) {
+  const std::string law = folder.write("law.csv", "degree,probability\n3,1\n");
+  const std::string command = "reconstruct coloring --q 3 --degrees " + law +
+                              " --depth 3 --population 256 --output rows.csv --history depths.csv";
+  ASSERT_EQ(run(command).status, 0);
+  const std::string rows = contents(folder.file("rows.csv"));
+  EXPECT_TRUE(mentions(rows, "model,q,degrees,psi,psi_err,information"));
+  EXPECT_EQ(std::ranges::count(contents(folder.file("depths.csv")), '\n'), 4);
+  EXPECT_TRUE(mentions(run(command).err, "--force"));
+  EXPECT_EQ(contents(folder.file("rows.csv")), rows);
+  EXPECT_EQ(run(command + " --force").status, 0);
+
+  ASSERT_EQ(run("threshold potts --q 2 --children 2 --branch branch.csv").status, 0);
+  EXPECT_TRUE(mentions(contents(folder.file("branch.csv")),
+                       "model,q,children,psi,eps,eps_err\npotts,2,2,"));
+}
+
+TEST_F(Program, ARowThatIsNotOkExitsWith3) {
+  // This tolerance would take more than the limit on work.
+  const Outcome outcome = run("threshold coloring --q 4 --tol 1e-7 --format csv");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_TRUE(mentions(outcome.out, "not_converged"));
+}
+
+TEST_F(Program, ListsDevicesAndExplainsAMissingOne) {
+  EXPECT_TRUE(mentions(run("devices --format csv").out, "\nreference,"));
+  const Outcome outcome = run("reconstruct coloring --q 3 --children 2 --depth 1 --backend cuda");
+  const std::string obstacle = devices().front().obstacle;
+  EXPECT_EQ(outcome.status, obstacle.empty() ? 0 : 1);
+  EXPECT_TRUE(mentions(outcome.err, obstacle));
+}
+
+TEST_F(Program, BenchHasEveryCaseBesideTheReference) {
+  const Outcome outcome =
+      run("bench --seconds 0.001 --population 1024 --backend cpu --threads 1 --format csv");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 7);
+  EXPECT_TRUE(mentions(outcome.out, "four Potts cases,cpu,1,1024,"));
+}
+
+}  // namespace
+}  // namespace cavity::test

@@ -1,0 +1,124 @@
+// That the harness catches what it is for, and what the CUDA driver does on a poor device.
+#include "host/reconstruct/relaxation.hpp"
+#include "kernels/cuda/runtime.hpp"
+#include "tests/simt/machine.hpp"
+#include "tests/support/support.hpp"
+
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): CUDA's syntax for dynamic shared memory
+namespace cavity::kernels::cuda {
+extern __shared__ double block_memory[];
+}
+
+namespace cavity::test {
+
+std::vector<Backend> backends_under_test() { return {Backend::cuda}; }
+
+namespace {
+
+namespace cuda = kernels::cuda;
+using Span = cuda::DeviceSpan<double>;
+
+class Harness : public testing::Test {
+ protected:
+  void TearDown() override { simt::machine() = {}; }
+
+  static std::vector<double> run(void (*kernel)(Span), unsigned threads = 64,
+                                 std::size_t shared_bytes = 64 * sizeof(double)) {
+    const cuda::DeviceBuffer<double> buffer(64);
+    cuda::launch(kernel, 1, threads, shared_bytes, buffer.span());
+    std::vector<double> values(64);
+    cuda::download(buffer.span(), std::span(values));
+    return values;
+  }
+
+  static std::string failure(void (*kernel)(Span)) {
+    return message_of<cuda::Failure>([&] { run(kernel); });
+  }
+
+  static Reconstruction small_run(Backend backend) {
+    return reconstruct(Coloring{3}, Children{4},
+                       {.depth = 2, .run = {.backend = backend, .population = 1024}});
+  }
+};
+
+template <bool Barrier>
+void reverse(Span out) {
+  cuda::block_memory[threadIdx.x] = threadIdx.x;
+  if (Barrier) __syncthreads();
+  out[threadIdx.x] = cuda::block_memory[63 - threadIdx.x];
+}
+
+TEST_F(Harness, AMissingBarrierReadsPoison) {
+  const auto is_nan = [](double x) { return std::isnan(x); };
+  EXPECT_EQ(run(reverse<true>)[3], 60);
+  EXPECT_EQ(std::ranges::count_if(run(reverse<true>), is_nan), 0);
+  EXPECT_EQ(std::ranges::count_if(run(reverse<false>), is_nan), 32);
+  EXPECT_EQ(std::ranges::count_if(run([](Span) {}), is_nan), 64);
+}
+
+TEST_F(Harness, ShufflesWithinAWarp) {
+  const auto values =
+      run([](Span out) { out[threadIdx.x] = __shfl_down_sync(~0U, threadIdx.x, 4); });
+  EXPECT_EQ(values[33], 37);
+  EXPECT_EQ(values[30], 30);
+}
+
+TEST_F(Harness, CatchesDivergenceAndOverruns) {
+  EXPECT_TRUE(mentions(failure([](Span) {
+                         if (threadIdx.x != 5) __syncthreads();
+                       }),
+                       "diverged"));
+  EXPECT_TRUE(mentions(failure([](Span) {
+                         if (threadIdx.x != 5) __shfl_down_sync(~0U, 1, 1);
+                       }),
+                       "diverged"));
+  EXPECT_TRUE(mentions(failure([](Span out) { out[threadIdx.x + 1] = 0; }), "out of bounds"));
+  EXPECT_TRUE(
+      mentions(failure([](Span) { cuda::block_memory[threadIdx.x + 1] = 0; }), "shared memory"));
+}
+
+TEST_F(Harness, EnforcesTheHardwareLimitsAndCopyDirections) {
+  EXPECT_THROW(run([](Span) {}, 1025), cuda::Failure);
+  EXPECT_THROW(run([](Span) {}, 32, 48 * 1024 + 1), cuda::Failure);
+  std::vector<double> host(4);
+  EXPECT_THROW(cuda::download(Span{host.data(), 4}, std::span(host)), cuda::Failure);
+}
+
+TEST_F(Harness, WithoutADriverAutoUsesTheCpuAndCudaSaysWhy) {
+  EXPECT_EQ(select_device({}).backend, Backend::cuda);
+  simt::machine().has_driver = false;
+  EXPECT_EQ(select_device({}).backend, Backend::cpu);
+  EXPECT_TRUE(
+      mentions(message_of<DeviceError>([] { small_run(Backend::cuda); }), "no NVIDIA driver"));
+}
+
+TEST_F(Harness, ASmallDeviceRunsInWavesOrRefuses) {
+  simt::machine().memory_bytes = 100'000;
+  EXPECT_EQ(small_run(Backend::cuda).psi, small_run(Backend::cpu).psi);
+  simt::machine().memory_bytes = 20'000;
+  EXPECT_TRUE(
+      mentions(message_of<InputError>([] { small_run(Backend::cuda); }), "SIMT harness can use"));
+}
+
+TEST_F(Harness, ADeviceThatComputesWronglyIsRefused) {
+  simt::machine().corrupts_downloads = true;
+  EXPECT_TRUE(mentions(message_of<DeviceError>([] { small_run(Backend::cuda); }),
+                       "disagrees with the CPU"));
+}
+
+TEST_F(Harness, ABatchCostsTwoLaunchesAStepAndNoWaiting) {
+  const auto cost = [](int replicas, std::uint32_t warmup) {
+    simt::machine() = {};
+    run_tasks({},
+              replica_tasks(problem_of(Coloring{3}, Children{4}), replicas, 8192, {warmup}, Key()));
+    return simt::machine();
+  };
+  const simt::Machine few = cost(1, 1);
+  const simt::Machine many = cost(4, 11);
+  EXPECT_EQ(many.launches - few.launches, 20);
+  EXPECT_EQ(many.synchronizations, few.synchronizations);
+  EXPECT_LT(many.peak_bytes, 1.1 * 4 * 2 * 8192 * 3 * sizeof(float));
+}
+
+}  // namespace
+}  // namespace cavity::test
