@@ -26,7 +26,9 @@ def main() -> None:
         f"reconstruct coloring --q {q} --poisson 9 --depth 2 --backend cpu "
         f"--population {members} --replicas 2"
     ).peak_bytes
-    print_row("peak memory over two copies of 1e8 members", "1.1", f"{peak / (8 * q * members):.3f}")
+    print_row(
+        "peak memory over two copies of 1e8 members", "1.1", f"{peak / (8 * q * members):.3f}"
+    )
 
 
 if __name__ == "__main__":

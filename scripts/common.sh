@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034
 build_packages=(cmake g++ ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev
   libhwy-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <limits>
 
@@ -51,11 +50,7 @@ std::size_t Arguments::choice(const std::string& name,
 
 std::size_t choose(const std::string& option, std::string_view word,
                    const std::vector<std::string>& choices) {
-  std::string lower(word);
-  for (char& letter : lower) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  const auto found = std::ranges::find(choices, lower);
+  const auto found = std::ranges::find(choices, lower_case(word));
   if (found == choices.end()) {
     throw InputError(
         fmt::format("{} must be one of {}, not '{}'", option, fmt::join(choices, ", "), word));

@@ -72,6 +72,7 @@ std::vector<Task> mixed_batch() {
   add(potts, 3, 12, {Knob::rule, 0.4, 0.99, 0.75, 0.5, 0.8, 1});
   add(potts, 7, 14, {Knob::selection, 0.5, 0, -8, 0.4, -1, 1});
   add(problem_of(Coloring{4}, Poisson{9}), 5, 20, {Knob::degree, 0.45, 9, 0, 1, 1, 18});
+  add(problem_of(Potts{.q = 5, .eps = 0.1}, Poisson{1.5}), 3, 2);
   add(problem_of(Coloring{3}, Poisson{150}), 1, 0);
   add(toy_problem(Toy::parity, 0, 0, {Children{2}, Poisson{2.5}}), 3, 11,
       {Knob::selection, 0.7, 0, -8, 0.4, -1, 1});

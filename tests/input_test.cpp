@@ -35,6 +35,7 @@ TEST(DegreeLaw, FilesReadTheSameHoweverTheyWereSaved) {
         "Degree;Probability\n2;0,25\n;\n3;0,75\n",
         "2024 survey of degrees\n\n# a comment\nk,p,\n2,0.25,\n3,0.75, # most\n,,\n",
         "\"k\",\"p\"\n\"2\",\"0,25\"\n\"3\",\"0,75\"\n", "2,25%\n3,75%\n",
+        "P,Degree\n0.25,2\n0.75,3\n", ",k,note,p\n0,2,few,0.25\n1,3,most,0.75\n",
         "3.000000e+00 7.500000e-01\n2.000000e+00 2.500000e-01\n"}) {
     EXPECT_EQ(read_degree_law(folder.write("law", text)), (DegreeLaw{{2, 0.25}, {3, 0.75}}))
         << text;
@@ -48,7 +49,7 @@ TEST(DegreeLaw, ABadFileGivesItsLineAndTheCause) {
                                     {"2 0.5\n\n-3 0.5\n", "line 3: a degree must be"},
                                     {"2.5 1\n", "line 1: a degree must be an integer"},
                                     {"2 0.5\n2 0.5\n", "line 2: degree 2 is listed twice"},
-                                    {"2,0,5\n3,0,5\n", "line 1: a row needs 2 numbers"},
+                                    {"2,0,5\n3,0,5\n", "line 1: a row needs 2 cells"},
                                     {"2 0.5\n3 0.4\n", "sum to 0.9"},
                                     {"20000 1\n", "from 0 to 10000"},
                                     {"degree,probability\n", "no row"}}) {

@@ -111,9 +111,24 @@ TEST(Slots, DegreesFollowThePoissonLaw) {
     double below = 0;
     for (int j = 0; j + kernels::neighbor_slots < planned.p.slot_count; ++j) {
       below += std::exp(j * std::log(mean) - mean - std::lgamma(j + 1));
-      ASSERT_NEAR(planned.slots[j + kernels::neighbor_slots].first_member, below * members, 1.001);
+      ASSERT_NEAR(planned.slots[j + kernels::neighbor_slots].first_rank, below * members, 1.001);
     }
     EXPECT_LE(planned.p.slot_count, kernels::neighbor_slots + kernels::poisson_ceiling(mean));
+  }
+}
+
+TEST(Slots, EachRankBelongsToOneMember) {
+  for (const bool interleaved : {false, true}) {
+    Planned planned(768, 2, 0);
+    planned.p.laws[0].interleaved = interleaved;
+    std::vector<int> holders(768);
+    for (std::uint32_t member = 0; member < 768; ++member) {
+      const kernels::Ranks ranks(planned.p, 0, member / 32);
+      const std::uint32_t rank = ranks.of(member % 32);
+      ASSERT_TRUE(ranks.lowest() <= rank && rank <= ranks.highest());
+      ++holders.at(rank);
+    }
+    EXPECT_EQ(std::ranges::count(holders, 1), 768);
   }
 }
 

@@ -30,6 +30,12 @@ TEST(Reconstruct, GivesExactlyZeroWhereItIsUnsolvable) {
   EXPECT_EQ(found.accuracy, (Estimate{0.25, 0}));
 }
 
+TEST(Reconstruct, AChainForgetsAtAnyPositiveTemperature) {
+  const ReconstructOptions small{.run = {.population = 2048}};
+  EXPECT_EQ(reconstruct(Potts{.q = 3, .beta = 25}, Children{1}, small).psi, Estimate{});
+  EXPECT_TRUE(agrees(reconstruct(Potts{.q = 100, .eps = 0}, Children{1}, small).psi, 0.99));
+}
+
 /// The 3-core appears at mean degree 3.350919.
 FixedPoint core_at(double mean) {
   FixedPoint found;

@@ -152,6 +152,13 @@ TEST(Threshold, SaysUndecidedNearATricriticalPoint) {
   EXPECT_GT(error_of(found[0].value), 0);
 }
 
+TEST(Threshold, FiveColorsAreNeverCalledContinuous) {
+  // On a tree that barely survives, the fold is below the survey's usual targets.
+  const Threshold found = find_threshold(Potts{.q = 5}, Poisson{1.2}, {.tolerance = 1e-3});
+  EXPECT_NE(found.transition, Transition::continuous);
+  EXPECT_TRUE(agrees(found.threshold, 0.8 * (1 - 1 / std::sqrt(1.2))));
+}
+
 TEST(Threshold, SmallestSolvableNumberOfChildren) {
   const Threshold three = find_threshold(Coloring{3}, Children{});
   EXPECT_EQ(three.threshold, (Estimate{5, 0}));
@@ -160,6 +167,8 @@ TEST(Threshold, SmallestSolvableNumberOfChildren) {
   EXPECT_EQ(four.threshold, (Estimate{8, 0}));
   EXPECT_EQ(four.transition, Transition::discontinuous);
   EXPECT_EQ(four.kesten_stigum, 10);
+  EXPECT_EQ(find_threshold(Coloring{2}, Children{}).threshold, (Estimate{1, 0}));
+  EXPECT_EQ(find_threshold(Potts{.q = 3, .beta = 25}, Children{}).threshold, (Estimate{2, 0}));
 }
 
 TEST(Threshold, NoneWhereTheTreeDiesOutOrTheChannelForgets) {

@@ -13,7 +13,11 @@ namespace field = kernels::field;
 
 Axis degree_axis(const Problem& problem) {
   Axis axis{.knob = Knob::degree, .origin = 0, .limit = max_degree};
-  if (problem.transmission > 0) axis.linear = 1 / problem.transmission;
+  if (problem.transmission > 0) {
+    // Rounding must not turn the (q − 1)² of coloring into 9.000000000000002.
+    const double linear = 1 / problem.transmission;
+    axis.linear = std::abs(std::round(linear) / linear - 1) < 1e-14 ? std::round(linear) : linear;
+  }
   return axis;
 }
 
@@ -42,7 +46,7 @@ void Branch::find_start() {
   constexpr int rungs_per_octave = 4;
   constexpr int octaves = 14;
   const kernels::Schedule schedule{.warmup = 31};
-  for (int rung = octaves * rungs_per_octave; rung > 0; rung -= rungs_per_octave) {
+  for (int rung = octaves * rungs_per_octave - 1; rung > 0; rung -= rungs_per_octave) {
     std::vector<Task> tasks;
     for (int i = rung; i > rung - rungs_per_octave; --i) {
       const double share = std::exp2(-1.0 * i / rungs_per_octave);
@@ -51,6 +55,7 @@ void Branch::find_start() {
     }
     for (const kernels::Trace& trace : session_->run(tasks)) {
       start_ = trace.mean(field::knob);
+      survives_ = trace.mean(field::order) > 1e-3 * problem_.max_order;
       if (trace.mean(field::order) > 0.5 * problem_.max_order) return;
     }
   }

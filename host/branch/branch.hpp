@@ -37,6 +37,8 @@ class Branch {
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Axis& axis() const { return axis_; }
   [[nodiscard]] double start() const { return start_; }
+  /// Whether any order was left at the end of the last of those runs.
+  [[nodiscard]] bool survives() const { return survives_; }
   /// Whether the knob may go as far as the axis does.
   [[nodiscard]] bool spans_axis() const { return reach_ == axis_.limit; }
 
@@ -61,6 +63,7 @@ class Branch {
   Axis axis_;
   double start_ = 0;
   double reach_;
+  bool survives_ = true;
 };
 
 /// The problem with the knob set to `value`.

@@ -144,6 +144,10 @@ Fit fit_branch(std::span<const Sample> samples, const Window& window, const Land
   }
   fit.position = {values(fields), std::sqrt(variance(fields))};
   fit.rise = {values(fields + 1), std::sqrt(variance(fields + 1))};
+  // The lowest point of a noisy parabola lies too low, by the curvature times the variance of u.
+  if (landmark.type == minimum) {
+    fit.fields[landmark.field].value += landmark.sign * fit.rise.value * variance(fields);
+  }
   return fit;
 }
 

@@ -128,8 +128,8 @@ class Locator {
     if (search_.steered && search_.landmark.type != equal_areas) {
       // The branch is singular at both ends of the order parameter's range.
       const double top = branch_.problem().max_order;
-      center = std::clamp(center, search_.lowest, search_.highest);
-      half_width = std::min(half_width, 0.5 * std::min(center, top - center));
+      center = std::clamp(center, std::max(search_.lowest, search_.least_center), search_.highest);
+      half_width = std::min(half_width, 0.75 * std::min(center, top - center));
     }
     center = std::max(search_.lowest + half_width, std::min(center, search_.highest - half_width));
     search_.window = {center, half_width};
@@ -155,7 +155,9 @@ class Locator {
     const bool centered = type == equal_areas ? u > -0.5 && u < 1 : std::abs(u) < 0.5;
     if (resolved && !centered) {
       if (type == equal_areas) return !stretch(u);
-      set_window(window.at(std::clamp(u, -1.5, 1.5)), window.half_width);
+      // A shallow fold needs a window as wide as its new place allows.
+      const bool shallow = type == minimum && fit.rise.value < 10 * fit.rise.error;
+      set_window(window.at(std::clamp(u, -1.5, 1.5)), window.half_width * (shallow ? 2 : 1));
       if (std::abs(window.position(search_.window.center)) > 0.1) {
         wanted_updates_ = 0;
         return false;
@@ -172,7 +174,7 @@ class Locator {
       return true;
     }
 
-    const double needed = resolved ? std::pow(goal.error / tolerance, 2) : 4;
+    const double needed = resolved ? std::pow(goal.error / tolerance, 2) : 2;
     const double done = recorded_updates();
     const double floats = make_task(branch_.problem(), 1, {}, Key()).job.floats_per_update();
     if (needed * done * floats > (resolved ? work_limit : work_limit / 100)) return true;
@@ -186,7 +188,7 @@ class Locator {
   /// truncation error. The next round will divide the errors by `gain`.
   void resize(const Fit& fit, bool resolved, double gain) {
     const Estimate goal = fit.fields[search_.goal_field];
-    double scale = 1.5;
+    double scale = 2;
     if (resolved) {
       scale = search_.landmark.type == minimum
                   ? std::sqrt(40 * goal.error / gain / std::abs(fit.rise.value))
@@ -195,8 +197,8 @@ class Locator {
       if (scale > 0.7) return;
     }
     const Window window = search_.window;
-    set_window(resolved ? window.at(fit.position.value) : window.center,
-               window.half_width * std::max(scale, 0.3));
+    const double shift = fit.position.error < 0.4 ? std::clamp(fit.position.value, -1.0, 1.0) : 0;
+    set_window(window.at(shift), window.half_width * std::max(scale, 0.3));
   }
 
   /// An integral's window starts near order 0, so only its upper end moves.
@@ -236,7 +238,8 @@ Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance)
   const std::vector<SurveyPoint>& points = survey.points();
   const SurveyPoint& best = points[index];
   const double top = branch.problem().max_order;
-  Window window{best.order, best.order};
+  // Unless the survey resolves the curvature, the fold is shallow and needs a wide window.
+  Window window{best.order, 0.7 * std::min(best.order, top - best.order)};
   if (index > 0 && index + 1 < points.size()) {
     const SurveyPoint& left = points[index - 1];
     const SurveyPoint& right = points[index + 1];
@@ -255,7 +258,7 @@ Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance)
   }
   return {.landmark = {minimum, field::knob, branch.axis().sign()},
           .window = window,
-          .lowest = 5e-4 * top,
+          .lowest = std::min(5e-4 * top, points.front().order / 6),
           .highest = 0.995 * top,
           .start = best.fields[field::knob].value,
           .tolerance = std::move(tolerance),

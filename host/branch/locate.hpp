@@ -19,6 +19,7 @@ struct Search {
   /// The window stays between these.
   double lowest = 0;
   double highest = 0;
+  double least_center = 0;
   /// If false, the abscissa is the knob and not the order parameter.
   bool steered = true;
   double start = 0;  ///< a guess at the knob

@@ -14,10 +14,10 @@ using enum Shape::Onset;
 /// Decisions are made at five standard errors, since there are many points and many looks.
 constexpr double certain = 5;
 
-/// The slope a in strength − linear = aΨ + bΨ² + cΨ³, fitted to as many of the lowest points as
-/// that form describes.
-std::optional<Estimate> initial_slope(const std::vector<SurveyPoint>& held, double linear,
-                                      double widest) {
+/// a in strength − linear = Ψ^power (a + bΨ + cΨ²), fitted to as many of the lowest points as that
+/// form describes, in units in which Ψ is at most 1.
+std::optional<Estimate> leading_term(const std::vector<SurveyPoint>& held, double linear,
+                                     double widest, int power) {
   std::optional<Estimate> slope;
   Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
   Eigen::Vector3d moments = Eigen::Vector3d::Zero();
@@ -26,7 +26,8 @@ std::optional<Estimate> initial_slope(const std::vector<SurveyPoint>& held, doub
   for (const SurveyPoint& point : held) {
     if (point.order > widest) break;
     const double u = point.order / widest;
-    const Eigen::Vector3d row = Eigen::Vector3d(u, u * u, u * u * u) / point.strength.error;
+    const Eigen::Vector3d row =
+        Eigen::Vector3d(1, u, u * u) * std::pow(u, power) / point.strength.error;
     const double excess = (point.strength.value - linear) / point.strength.error;
     normal += row * row.transpose();
     moments += row * excess;
@@ -35,7 +36,7 @@ std::optional<Estimate> initial_slope(const std::vector<SurveyPoint>& held, doub
     const Eigen::Matrix3d covariance = normal.inverse();
     const Eigen::Vector3d solution = covariance * moments;
     if (squares - solution.dot(moments) > freedom + 3 * std::sqrt(2 * freedom)) continue;
-    slope = Estimate{solution(0) / widest, std::sqrt(covariance(0, 0)) / widest};
+    slope = Estimate{solution(0), std::sqrt(covariance(0, 0))};
   }
   return slope;
 }
@@ -74,6 +75,14 @@ std::vector<std::size_t> later_folds(const std::vector<SurveyPoint>& points, std
   return folds;
 }
 
+/// A fold that the model is known to have may hide below the lowest point, this deep at most.
+double hidden_depth(const Branch& branch, double order) {
+  const Axis& axis = branch.axis();
+  const double value = axis.knob == kernels::Knob::selection ? 0 : axis.top();
+  const double quadratic = std::max(0.0, branch.problem().quadratic.value_or(0));
+  return quadratic * order * std::abs(branch.sensitivity(0, value)) / 2;
+}
+
 bool below(const Estimate& estimate, double level) {
   return estimate.value + certain * estimate.error < level;
 }
@@ -105,7 +114,7 @@ Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
     if (held.size() < 5 || held.front().order > 0.05 * top) return {};
 
     double depth = 0;
-    double noise = 0;
+    double noise = lowest.strength.error;
     bool dips = false;
     for (const SurveyPoint& point : held) {
       const double margin = (point.strength.value - *linear) / point.strength.error;
@@ -114,9 +123,13 @@ Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
       noise = std::max(noise, point.strength.error);
       dips = dips || margin < -3 || point.order > 0.3 * top;
     }
-    const std::optional<Estimate> slope = initial_slope(held, *linear, 0.3 * top);
-    if (!dips && slope && slope->value > certain * slope->error) {
-      return {continuous, later_folds(points, 0)};
+    const int power = survey.branch().problem().quadratic == 0 ? 2 : 1;
+    const std::optional<Estimate> lead = leading_term(held, *linear, 0.3 * top, power);
+    if (!dips && lead && lead->value > certain * lead->error) {
+      const double hidden = hidden_depth(survey.branch(), held.front().order);
+      if (hidden == 0) return {continuous, later_folds(points, 0)};
+      if (hidden > tolerance && survey.extend()) continue;
+      depth = std::max(depth, hidden);
     }
     // Two levels are cheap, and are always spent before giving up.
     const auto near_linear = [&](const SurveyPoint& point) {

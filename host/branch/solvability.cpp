@@ -71,31 +71,42 @@ Solvability decide_solvability(Survey& survey) {
     const auto last_growing = std::find_if(points.rbegin(), points.rend(), grows);
     if (last_growing != points.rend()) {
       const std::size_t best = survey.weakest().value_or(0);
-      return solvable_above(points, std::min(points[best].order, last_growing->order) / 2);
+      const double fold = std::min(points[best].order, last_growing->order);
+      return solvable_above(points, problem.unstable() && fold < 2 * faint ? 0 : fold / 2);
     }
     if (problem.unstable() && !doubtful(points[2])) return solvable_above(points, 0);
   } while (survey.refine(doubtful, 2));
   if (problem.unstable()) return solvable_above(points, 0);
 
   const std::optional<std::size_t> best = survey.weakest();
-  if (!best) return {unsolvable};
+  if (!best) {
+    const auto starved = [](const SurveyPoint& point) { return point.strength.value > 0.5; };
+    return {std::ranges::all_of(points, starved) ? unsolvable : unknown};
+  }
   if (points[*best].order > faint && may_dip(points, *best)) return decide_at_fold(survey, *best);
   const auto last_doubtful = std::find_if(points.rbegin(), points.rend(), doubtful);
-  if (last_doubtful == points.rend()) return {unsolvable};
+  if (last_doubtful == points.rend()) {
+    const double faintest = points.front().order;
+    const bool may_hide = problem.growth() + problem.quadratic.value_or(0) * faintest > 1;
+    return {.verdict = unsolvable, .blind_below = may_hide ? faintest : 0};
+  }
   if (last_doubtful->order > 2 * faint) return {};
   return {.verdict = unsolvable, .blind_below = last_doubtful->order};
 }
 
 Located locate_fixed_point(const Branch& branch, const Solvability& solvability) {
   const double top = branch.problem().max_order;
-  const double lowest = std::max(solvability.floor, 1e-3 * top);
-  const double half_width = std::min(solvability.guess - solvability.floor, 0.04 * top);
+  // A fainter fixed point than this window holds is found by extrapolation.
+  const double least_center = solvability.floor > 0 ? 0 : 0.01 * top;
+  const double half_width =
+      std::min(std::max(solvability.guess, least_center) - solvability.floor, 0.04 * top);
   return locate(
       branch,
       {.landmark = {Landmark::Type::root, field::knob, 1},
        .window = {solvability.guess, half_width},
-       .lowest = lowest,
+       .lowest = solvability.floor,
        .highest = 0.995 * top,
+       .least_center = least_center,
        .goal_field = field::order,
        .tolerance = [](const Estimate& order) { return std::max(5e-4, 0.005 * order.value); },
        .measure_every = 4,

@@ -66,6 +66,19 @@ bool Survey::refine(const std::function<bool(const SurveyPoint&)>& chosen, int l
   return !indices.empty();
 }
 
+bool Survey::extend() {
+  const SurveyPoint& first = points_.front();
+  const double order = first.order / 2;
+  if (!first.held || order < 2e-4 * branch_->problem().max_order ||
+      least_members(branch_->session().backend(), order) > (1U << 18)) {
+    return false;
+  }
+  points_.insert(points_.begin(), {.order = order, .level = std::max(first.level, 1) - 1});
+  measure({0});
+  smooth();
+  return true;
+}
+
 void Survey::smooth() {
   // Below a part of the branch that is too unstable to hold, more members would not help.
   const auto first_smooth = std::ranges::find(points_, false, &SurveyPoint::rough);

@@ -39,6 +39,9 @@ class Survey {
 
   /// Halves the errors of the chosen points. False if none of them can go further.
   bool refine(const std::function<bool(const SurveyPoint&)>& chosen, int last_level = max_level);
+  /// Adds a point at half the lowest order parameter, unless that is too faint to hold.
+  bool extend();
+
   /// Gives the rough points more members. Any that stay rough no longer count as held.
   void smooth();
 

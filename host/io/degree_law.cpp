@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "cavity/errors.hpp"
@@ -26,6 +27,27 @@ void add_entry(DegreeLaw& law, double degree, double probability, std::string_vi
   }
 }
 
+/// The columns of the degree and of its probability: by name if the header has both, else the
+/// first and the second. Names count from the right, since a column of row numbers may have none.
+std::pair<std::size_t, std::size_t> find_columns(const Table& table, const TableRow& row) {
+  const auto from_right = [&](std::initializer_list<std::string_view> names) {
+    return static_cast<std::size_t>(table.header.end() -
+                                    std::ranges::find_first_of(table.header, names));
+  };
+  const std::size_t degree = from_right({"degree", "degrees", "k", "d", "children", "offspring"});
+  const std::size_t probability = from_right({"probability", "prob", "p", "p(k)", "fraction"});
+  const std::size_t size = row.cells.size();
+  const bool named = degree > 0 && probability > 0 && size >= table.header.size() &&
+                     size <= table.header.size() + 1 && size == table.rows.front().cells.size();
+  if (named) return {size - degree, size - probability};
+  if (size == 2) return {0, 1};
+  throw InputError(
+      fmt::format("{}: a row needs 2 cells, a degree and its probability, not {}. With more, every "
+                  "cell must be "
+                  "filled, under a header that names 'degree' and 'probability'",
+                  row.place, size));
+}
+
 }  // namespace
 
 DegreeLaw parse_degree_law(std::string_view text, std::string_view option) {
@@ -46,14 +68,10 @@ DegreeLaw parse_degree_law(std::string_view text, std::string_view option) {
 
 DegreeLaw read_degree_law(const std::filesystem::path& file) {
   DegreeLaw law;
-  for (const NumberRow& row : read_number_table(file)) {
-    const std::string source = fmt::format("{}, line {}", file.string(), row.line);
-    if (row.numbers.size() != 2) {
-      throw InputError(
-          fmt::format("{}: a row needs 2 numbers, a degree and its probability, not {}", source,
-                      row.numbers.size()));
-    }
-    add_entry(law, row.numbers[0], row.numbers[1], source);
+  const Table table = read_table(file);
+  for (const TableRow& row : table.rows) {
+    const auto [degree, probability] = find_columns(table, row);
+    add_entry(law, row.number(degree), row.number(probability), row.place);
   }
   if (law.empty()) {
     throw InputError(fmt::format("{}: no row has a degree and its probability", file.string()));

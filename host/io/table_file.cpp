@@ -63,29 +63,37 @@ std::optional<double> parse_cell(std::string_view cell) {
 
 }  // namespace
 
-std::vector<NumberRow> read_number_table(const std::filesystem::path& file) {
+double TableRow::number(std::size_t column) const {
+  const std::optional<double> value = parse_cell(cells.at(column));
+  if (!value) {
+    throw InputError(
+        fmt::format("{}: '{}' is not a finite number", place, cells[column].substr(0, 40)));
+  }
+  return *value;
+}
+
+Table read_table(const std::filesystem::path& file) {
   const std::string text = read_text(file);
-  std::vector<NumberRow> rows;
+  Table table;
   std::size_t number = 0;
-  for (const std::string_view line :
-       split(text, text.find('\n') == std::string::npos ? "\r" : "\n")) {
-    NumberRow row{++number};
+  const char* line_end = text.find('\n') == std::string::npos ? "\r" : "\n";
+  for (const std::string_view line : split(text, line_end)) {
+    ++number;
     const std::vector<std::string_view> cells = cells_of(line.substr(0, line.find('#')));
-    const auto text_cell = std::ranges::find_if_not(
+    if (cells.empty()) continue;
+    // A title may have a number in it, but a first row with one bad cell is no title.
+    const auto numbers = std::ranges::count_if(
         cells, [](std::string_view cell) { return parse_cell(cell).has_value(); });
-    if (text_cell == cells.end()) {
-      for (const std::string_view cell : cells) row.numbers.push_back(parse_cell(cell).value_or(0));
-      if (!cells.empty()) rows.push_back(std::move(row));
-      continue;
-    }
-    // A title may start with a number, but a first row with one bad cell is no title.
-    const bool title = rows.empty() && (text_cell == cells.begin() || cells.size() > 2);
-    if (!title) {
-      throw InputError(fmt::format("{}, line {}: '{}' is not a finite number", file.string(),
-                                   number, text_cell->substr(0, 40)));
+    const bool half = 2 * numbers == std::ssize(cells) && parse_cell(cells.front());
+    if (!table.rows.empty() || 2 * numbers > std::ssize(cells) || half) {
+      table.rows.push_back(
+          {fmt::format("{}, line {}", file.string(), number), {cells.begin(), cells.end()}});
+    } else {
+      table.header.clear();
+      std::ranges::transform(cells, std::back_inserter(table.header), lower_case);
     }
   }
-  return rows;
+  return table;
 }
 
 }  // namespace cavity

@@ -2,18 +2,28 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace cavity {
 
-struct NumberRow {
-  std::size_t line = 0;
-  std::vector<double> numbers;
+struct TableRow {
+  std::string place;  ///< the file and the line, for messages
+  std::vector<std::string> cells;
+
+  /// Takes percentages and decimal commas. Throws InputError if the cell is no finite number.
+  [[nodiscard]] double number(std::size_t column) const;
+};
+
+struct Table {
+  /// The last line of text before the numbers, in lower case.
+  std::vector<std::string> header;
+  std::vector<TableRow> rows;
 };
 
 /// Cells are separated by blanks, commas, colons, semicolons, tabs or bars. Where something else
-/// separates them, a comma is a decimal mark. Empty rows and cells, comments, and lines of text
-/// before the first numbers are skipped. Throws InputError, with the line, for any other text.
-std::vector<NumberRow> read_number_table(const std::filesystem::path& file);
+/// separates them, a comma is a decimal mark. Empty rows and cells, comments and titles are
+/// skipped.
+Table read_table(const std::filesystem::path& file);
 
 }  // namespace cavity

@@ -67,9 +67,19 @@ Channel read_channel(const Setting& setting) {
   return {q, other / (other + (antiferro ? weight : 1)), antiferro, zero_temperature};
 }
 
+/// Each pair of children adds λ⁴ Ψ² q(q − 4)/(q − 1), and λ² = 1/mean at the instability.
+double quadratic_coefficient(int q, const kernels::Inputs& offspring) {
+  double pairs = 0;
+  for (std::size_t j = 0; j < offspring.cumulative.size(); ++j) {
+    pairs += static_cast<double>(j) * (1 - offspring.cumulative[j]);
+  }
+  const double share = offspring.poisson ? 0.5 : pairs / std::pow(std::max(1.0, offspring.mean), 2);
+  return share * q * (q - 4) / (q - 1);
+}
+
 Problem build_channel(const Channel& channel, const Setting& setting) {
   const double uninformative = 1 - 1.0 / channel.q;
-  const double lambda = 1 - channel.eps / uninformative;
+  const double lambda = (channel.q - 1 - channel.q * channel.eps) / (channel.q - 1);
   const bool vertex_root = setting.root == Root::vertex;
   Axis axis{.origin = uninformative, .limit = channel.antiferro ? 1.0 : 0.0, .gain = 0.5};
   // Kesten–Stigum: (mean offspring) λ² = 1.
@@ -84,6 +94,7 @@ Problem build_channel(const Channel& channel, const Setting& setting) {
           .reference = reference::potts(channel.q, channel.hard, vertex_root),
           .max_order = uninformative,
           .transmission = lambda * lambda,
+          .quadratic = quadratic_coefficient(channel.q, setting.offspring),
           .rule_axis = axis,
           .reconstruction = true,
           .all_or_nothing = channel.hard && (channel.q == 2 || channel.eps == 0),

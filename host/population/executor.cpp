@@ -90,6 +90,7 @@ Executor::Executor(const RunOptions& options)
           fmt::format("--backend cuda has no usable device: {}. Use --backend cpu", gpu.obstacle));
     }
   }
+  memory_is_given_ = options.memory && *options.memory < memory_;
   memory_ = std::min(memory_, options.memory.value_or(memory_));
 }
 
@@ -116,11 +117,17 @@ void Executor::check_fits(const Problem& problem, std::int64_t members) const {
 
 void Executor::check_bytes(std::int64_t members, double bytes) const {
   if (bytes <= static_cast<double>(memory_)) return;
-  throw InputError(fmt::format(
-      "a population of {} members needs {}, and {} can use {}; lower --population{}", members,
-      size_text(static_cast<std::size_t>(bytes)),
-      device_.backend == Backend::cuda ? device_.name : "this machine", size_text(memory_),
-      device_.backend == Backend::cuda ? " or use --backend cpu" : ""));
+  const std::string need = fmt::format("a population of {} members needs {}", members,
+                                       size_text(static_cast<std::size_t>(bytes)));
+  const bool on_gpu = device_.backend == Backend::cuda;
+  if (memory_is_given_) {
+    throw InputError(
+        fmt::format("{}, and --memory allows {}; raise it, or give a smaller --population", need,
+                    size_text(memory_)));
+  }
+  throw InputError(fmt::format("{}, and {} can use {}; give a smaller --population{}", need,
+                               on_gpu ? device_.name : "this machine", size_text(memory_),
+                               on_gpu ? " or use --backend cpu" : ""));
 }
 
 std::vector<Trace> Executor::run(std::span<const Task* const> tasks,

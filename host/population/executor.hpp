@@ -37,6 +37,7 @@ class Executor {
   int cuda_index_ = 0;
   int threads_;
   std::size_t memory_;
+  bool memory_is_given_ = false;
   std::set<const kernels::CompiledRule*> checked_;
 };
 

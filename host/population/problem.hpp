@@ -45,6 +45,8 @@ struct Problem {
   double max_order = 1;
   /// What one input passes on of a small order parameter: λ² for a channel.
   double transmission = 0;
+  /// If known, b in Ψ' = Ψ + bΨ² + … at the linear instability. A positive b proves a fold.
+  std::optional<double> quadratic;
   /// The range of the rule's own parameter, if it has one.
   std::optional<Axis> rule_axis;
 
@@ -57,6 +59,11 @@ struct Problem {
 
   /// The factor by which a generation multiplies a small order parameter.
   [[nodiscard]] double growth() const { return transmission * inputs.back().mean; }
+  /// A tree that dies out passes nothing on, and neither does a noisy chain.
+  [[nodiscard]] bool extinct() const {
+    const bool perfect_chain = all_or_nothing && inputs.back().cumulative == std::vector{0.0};
+    return reconstruction && inputs.back().mean <= 1 && !perfect_chain;
+  }
   /// Rounding must not decide on which side a point exactly at the instability lies.
   [[nodiscard]] bool unstable() const { return growth() > 1 + 1e-12; }
 };

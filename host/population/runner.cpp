@@ -29,7 +29,9 @@ std::vector<kernels::Trace> Session::run(const std::vector<Task>& tasks) {
 }
 
 void Runner::check_fits(const Problem& problem) const {
-  if (options_.population) executor_.check_fits(problem, whole_chunks(*options_.population));
+  // Left to themselves, the solvers grow their populations to about this.
+  const std::int64_t largest = default_members(problem, 1U << 19, 1U << 17);
+  executor_.check_fits(problem, whole_chunks(options_.population.value_or(largest)));
 }
 
 std::vector<kernels::Trace> Runner::submit(const std::vector<Task>& tasks) {

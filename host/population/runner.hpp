@@ -39,7 +39,7 @@ class Runner {
  public:
   explicit Runner(const RunOptions& options) : options_(options), executor_(options) {}
 
-  /// Refuses a population of the size that the user asked for, if it cannot fit.
+  /// Refuses before any work a population that cannot fit.
   void check_fits(const Problem& problem) const;
 
   /// Calls `solve` for each row. After a cancellation some calls are cut short or never made.

@@ -22,6 +22,7 @@ Relaxation run_pilot(Session& session, const Problem& problem) {
   const auto members = std::min<std::int64_t>(8192, main_members(session, problem) / pilot_ratio);
   Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)));
   const double order = pilot.fields[kernels::field::order].value;
+  if (problem.extinct()) pilot.verdict = Verdict::vanished;
   // Steering sizes its own populations.
   if (pilot.verdict == Verdict::settled &&
       2 * pilot.members < least_members(session.backend(), order)) {
@@ -52,6 +53,22 @@ Fields measure(Session& session, const Problem& problem, const Relaxation& pilot
   return fields;
 }
 
+/// These two vanish as a power of Ψ between ½ and 1, which no polynomial extrapolates.
+void bracket_faint(const Survey& survey, Fields& fields) {
+  const std::vector<SurveyPoint> held = survey.held_points();
+  if (held.empty()) return;
+  const SurveyPoint& known = held.front();
+  const Estimate order = fields[kernels::field::order];
+  const double most = (std::max(0.0, order.value) + order.error) / known.order;
+  const double least = std::max(0.0, order.value - order.error) / known.order;
+  const double high = std::max(most, std::sqrt(most));
+  const double low = std::min(least, std::sqrt(least));
+  for (const int field : {field_of(observable::tv), field_of(observable::advantage)}) {
+    const double scale = known.fields[field].value;
+    fields[field] = {scale * (high + low) / 2, scale * (high - low) / 2};
+  }
+}
+
 void find_by_steering(Session& session, const Problem& problem, const Relaxation& pilot,
                       FixedPoint& result) {
   result.method = Method::steered;
@@ -80,8 +97,12 @@ void find_by_steering(Session& session, const Problem& problem, const Relaxation
   // Just past a continuous onset, the fixed point is below any window that can be held.
   const bool faint = found.outcome == Located::Outcome::outside && problem.unstable() &&
                      found.fields[kernels::field::order].value < found.window.center;
-  if (!faint) result.status = Status::not_converged;
-  if (!faint && !found.exists()) result.fields.clear();
+  if (faint) {
+    if (problem.reconstruction) bracket_faint(survey, result.fields);
+    return;
+  }
+  result.status = Status::not_converged;
+  if (!found.exists()) result.fields.clear();
 }
 
 /// Frozen members and nearly frozen ones act alike, so the other fields do not wait for this one.
@@ -120,7 +141,7 @@ FixedPoint find_fixed_point(Session& session, const Problem& problem) {
 }
 
 std::optional<bool> is_solvable(Session& session, const Problem& problem) {
-  if (problem.unstable()) return true;
+  if (problem.unstable() || problem.extinct()) return problem.unstable();
   const Relaxation pilot = run_pilot(session, problem);
   if (pilot.verdict != Verdict::slow) return pilot.verdict == Verdict::settled;
   const Branch branch(session, problem, selection_axis());

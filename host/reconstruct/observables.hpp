@@ -11,20 +11,26 @@ inline Observables to_observables(const Fields& fields, const Problem& problem, 
   namespace observable = kernels::observable;
   if (fields.empty()) return {};
   if (!problem.reconstruction) return {.psi = fields[kernels::field::order]};
-  // An extrapolation may overshoot 0 by its error, and no error is below float32 rounding.
+  // No error is below the rounding of a float32 sum over the components.
+  const double rounding = 3e-8 * (problem.rule.width + 4);
+  // An extrapolation may overshoot 0 by its error.
   const auto positive = [&](int which) {
     const auto [value, error] = fields[field_of(which)];
-    const double rounding = which == observable::frozen ? 0 : 2e-7 * value;
-    return Estimate{std::max(0.0, value), std::max(error, rounding)};
+    return Estimate{std::max(0.0, value),
+                    which == observable::frozen ? error : std::max(error, rounding * value)};
   };
   const Estimate advantage = positive(observable::advantage);
+  Estimate complexity = fields[field_of(observable::complexity)];
+  complexity.error = std::max(complexity.error, rounding * problem.inputs.back().graph_degree *
+                                                    positive(observable::information).value);
   // The order parameter is the same Ψ, summed in every generation.
   return {.psi = positive(root == Root::offspring ? observable::order : observable::psi),
           .information = positive(observable::information),
           .tv = positive(observable::tv),
-          .complexity = fields[field_of(observable::complexity)],
+          .complexity = complexity,
           .frozen = positive(observable::frozen),
-          .accuracy = Estimate{problem.prior_accuracy + advantage.value, advantage.error}};
+          .accuracy =
+              Estimate{std::min(1.0, problem.prior_accuracy + advantage.value), advantage.error}};
 }
 
 }  // namespace cavity

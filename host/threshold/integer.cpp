@@ -12,6 +12,7 @@ namespace {
 /// because large values are slow to run.
 std::optional<int> first_change(const IntegerAxis& axis, const std::function<bool(int)>& side) {
   const bool initial = side(axis.low);
+  if (initial && axis.rising) return axis.low;
   int same = axis.low;
   int changed = std::min(2 * same, axis.high);
   while (side(changed) == initial) {
@@ -28,6 +29,8 @@ std::optional<int> first_change(const IntegerAxis& axis, const std::function<boo
 
 std::optional<bool> is_condensed(Session& session, const Problem& problem) {
   if (problem.unstable()) return true;
+  // A chain has no complexity.
+  if (problem.inputs.back().mean <= 1) return false;
   const FixedPoint found = find_fixed_point(session, problem);
   if (found.fields.empty()) return std::nullopt;
   if (!found.informed) return false;
@@ -68,7 +71,8 @@ Crossing integer_crossing(Session& session, const IntegerAxis& axis, Kind kind) 
   });
   if (!value) return certain ? Crossing::none() : Crossing{};
 
-  const Problem problem = axis.problem_at(informed_at_low.value_or(false) ? *value - 1 : *value);
+  const Problem problem =
+      axis.problem_at(informed_at_low.value_or(false) && !axis.rising ? *value - 1 : *value);
   const FixedPoint found = find_fixed_point(session, problem);
   return {type_at(session, problem), certain ? found.status : Status::not_converged,
           Estimate{1.0 * *value, certain ? 0.0 : 1.0}, found.fields};

@@ -10,6 +10,8 @@ namespace cavity {
 struct IntegerAxis {
   int low;
   int high;
+  /// The signal grows with the value, so an informed low end is itself past the transition.
+  bool rising;
   std::function<Problem(int)> problem_at;
 };
 

@@ -48,20 +48,26 @@ class Finder {
   }
 
  private:
+  /// Surveying a branch at degrees this large would take hours, to find nothing.
+  bool beyond_largest_degree(Session& session, const Axis& axis) const {
+    return !axis.linear || (!axis.reaches_linear() && !Branch(session, problem(), axis).survives());
+  }
+
   std::vector<Crossing> crossings(Session& session, Kind kind) {
     if (kind == Kind::kesten_stigum) {
       if (!linear_) return {Crossing::none()};
       return {{Transition::continuous, Status::ok, Estimate{*linear_, 0}}};
     }
-    // A tree that dies out passes nothing on, and neither does a channel that forgets.
-    const bool by_degree = variation_.axis().knob == kernels::Knob::degree;
-    const bool dies_out = !by_degree && problem().inputs.back().mean <= 1;
-    if (variation_.is_integer())
+    if (variation_.is_integer()) {
       return {integer_crossing(session, variation_.integer_axis(), kind)};
-    if (dies_out || (by_degree && !linear_)) return {Crossing::none()};
-
+    }
+    const Axis axis = variation_.axis();
+    if (axis.knob == kernels::Knob::degree ? beyond_largest_degree(session, axis)
+                                           : problem().extinct()) {
+      return {Crossing::none()};
+    }
     if (!transitions_) {
-      transitions_.emplace(session, problem(), variation_.axis(), [this](const Estimate& knob) {
+      transitions_.emplace(session, problem(), axis, [this](const Estimate& knob) {
         return variation_.tolerance(knob.value);
       });
     }
@@ -76,6 +82,8 @@ class Finder {
     row.status = crossing.status;
     row.transition = crossing.transition;
     if (crossing.value) row.threshold = variation_.express(*crossing.value);
+    // At ε = 1, β is infinite.
+    if (crossing.value && !row.threshold) row.transition = Transition::none;
     const Observables there = to_observables(crossing.fields, problem(), root_);
     row.psi = there.psi;
     row.information = there.information;

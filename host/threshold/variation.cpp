@@ -73,6 +73,7 @@ Problem Variation::problem_at(std::optional<double> value) const {
 
 IntegerAxis Variation::integer_axis() const {
   return {static_cast<int>(parameter_->low), static_cast<int>(parameter_->high),
+          parameter_->owner == Parameter::Owner::ensemble,
           [this](int value) { return problem_at(value); }};
 }
 

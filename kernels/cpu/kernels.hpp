@@ -17,8 +17,9 @@ using Int = SimdLanes::Int;
 /// What the vectors of one tile share.
 struct Tile {
   std::uint32_t first_member;
-  int slots;       ///< of the tile's last member
-  int full_slots;  ///< of its first member
+  int slots;                  ///< the most of any of its members
+  int full_slots;             ///< the fewest
+  const std::int32_t* ranks;  ///< by lane, unless those two are equal
   const std::uint32_t* inputs;
   const std::int32_t* words;
   const std::int32_t* measure_words;
@@ -83,8 +84,8 @@ struct Source : SimdLanes {
   }
 
   [[nodiscard]] CAVITY_INLINE Mask lacks(int slot) const {
-    const std::uint32_t first = population.slots[slot].first_member - tile.first_member - lane;
-    return Int(hn::Iota(IntTag(), 0)) < Int(static_cast<std::int32_t>(first));
+    const auto first = static_cast<std::int32_t>(population.slots[slot].first_rank);
+    return Int::load(tile.ranks + lane) < Int(first);
   }
 };
 
@@ -156,8 +157,15 @@ class Sweep {
   CAVITY_INLINE Tile locate(std::uint32_t index) {
     const std::uint32_t member = index * tile_size;
     std::uint32_t* inputs = scratch_.inputs + std::size_t{index % 2} * p_.slot_count;
-    const int slots = slots_of(p_, member + tile_size - 1);
-    const bool even = p_.slots[slots - 1].first_member <= member;
+    const Ranks ranks(p_, step_, index);
+    const int slots = slots_of(p_, ranks.highest());
+    const bool even = p_.slots[slots - 1].first_rank <= ranks.lowest();
+    std::int32_t* by_lane = ranks_[index % 2].data();
+    if (!even) {
+      for (std::uint32_t lane = 0; lane < tile_size; ++lane) {
+        by_lane[lane] = static_cast<std::int32_t>(ranks.of(lane));
+      }
+    }
     for (int slot = measure_ ? 0 : neighbor_slots; slot < slots; ++slot) {
       inputs[slot] = first_input(p_.slots[slot], member, p_.members, p_.run_bits());
       if (!prefetch_) continue;
@@ -168,8 +176,13 @@ class Sweep {
         __builtin_prefetch(row + tile_size - 1);
       }
     }
-    return {member, slots,          even ? slots : slots_of(p_, member),
-            inputs, scratch_.words, measure_words_.data()};
+    return {member,
+            slots,
+            even ? slots : slots_of(p_, ranks.lowest()),
+            by_lane,
+            inputs,
+            scratch_.words,
+            measure_words_.data()};
   }
 
   CAVITY_INLINE void update(std::uint32_t index, const Tile& tile) {
@@ -209,6 +222,7 @@ class Sweep {
   alignas(64) std::array<std::array<float, tile_size>, Rule::observables> totals_{};
   std::array<std::int32_t, std::size_t{measure_blocks} * 4 * tile_size> measure_words_;
   std::array<std::int32_t, std::size_t{4} * tile_size> selection_words_;
+  std::array<std::array<std::int32_t, tile_size>, 2> ranks_;
   Scratch scratch_;
   std::uint32_t step_;
   int summed_;

@@ -70,7 +70,8 @@ struct Source : ScalarLanes {
   const typename Rule::Constants& constants;
   std::uint32_t step;
   std::uint32_t index;
-  int slots;  ///< of the tile's last member, so that a warp does not diverge
+  std::uint32_t rank;
+  int slots;  ///< the most in the tile, so that a warp does not diverge
   Draws draws;
   Draws measure_draws;
 
@@ -78,7 +79,7 @@ struct Source : ScalarLanes {
   [[nodiscard]] __device__ bool measuring() const { return population.measures(step); }
   [[nodiscard]] __device__ float graph_degree() const { return population.graph_degree; }
   [[nodiscard]] __device__ float vertex_weight() const {
-    return population.graph_degree / to_float(slots_of(population, index) - neighbor_slots + 1);
+    return population.graph_degree / to_float(slots_of(population, rank) - neighbor_slots + 1);
   }
 
   __device__ __forceinline__ Int draw() { return draws.next(); }
@@ -94,7 +95,7 @@ struct Source : ScalarLanes {
   __device__ __forceinline__ void read(int input, Member<Rule, ScalarLanes>& member) const {
     const int slot = neighbor_slots + input;
     read_neighbor(slot, member);
-    const bool absent = index < population.slots[slot].first_member;
+    const bool absent = rank < population.slots[slot].first_rank;
     pad_input<Rule, ScalarLanes>(constants, step, absent, member);
   }
 };
@@ -127,12 +128,14 @@ __global__ void __launch_bounds__(chunk_size, 1)
     update_kernel(DeviceBatch batch, std::uint32_t step) {
   const auto [p, index] = find_place(batch);
   const auto& constants = *static_cast<const typename Rule::Constants*>(p.constants);
+  const Ranks ranks(p, step, index / tile_size);
   Source<Rule> source{{},
                       p,
                       constants,
                       step,
                       index,
-                      slots_of(p, index | (tile_size - 1)),
+                      ranks.of(index % tile_size),
+                      slots_of(p, ranks.highest()),
                       Draws({p.key, Purpose::update, step}, index),
                       Draws({p.key, Purpose::measure, step}, index)};
   Member<Rule, ScalarLanes> member;

@@ -18,6 +18,22 @@ int most_inputs(const Inputs& inputs, const Steering& steering) {
   return poisson_ceiling(std::max(inputs.mean, steering.knob == Knob::degree ? steering.high : 0));
 }
 
+/// Whether the degrees vary enough to be a main source of noise, and padding every tile to its
+/// largest degree is affordable.
+bool interleaves(const Inputs& inputs) {
+  constexpr double least_relative_variance = 0.2;
+  if (inputs.poisson) return inputs.mean * least_relative_variance < 1;
+  double square = 0;
+  double padded = 0;
+  for (std::size_t j = 0; j < inputs.cumulative.size(); ++j) {
+    const double more = 1 - inputs.cumulative[j];
+    square += static_cast<double>(2 * j + 1) * more;
+    padded += std::min(1.0, tile_size * more);
+  }
+  return square > (1 + least_relative_variance) * inputs.mean * inputs.mean &&
+         padded < 4 * (inputs.mean + 1);
+}
+
 }  // namespace
 
 Layout::Layout(const Job& job) : job_(&job) {
@@ -75,7 +91,8 @@ Population Layout::place(std::byte* head, std::byte* body) const {
   for (int stage = 0; stage < rule.stages; ++stage) {
     const Inputs& inputs = job.inputs[stage];
     p.laws[stage] = {inputs.poisson ? nullptr : reinterpret_cast<double*>(head + laws_[stage]),
-                     static_cast<int>(inputs.cumulative.size()), inputs.mean, inputs.graph_degree};
+                     static_cast<int>(inputs.cumulative.size()), inputs.mean, inputs.graph_degree,
+                     interleaves(inputs)};
   }
   p.buffers = {reinterpret_cast<float*>(body), reinterpret_cast<float*>(body + buffer_bytes_)};
   p.chunk_sums = reinterpret_cast<double*>(body + 2 * buffer_bytes_);

@@ -44,7 +44,7 @@ CAVITY_INLINE void run_stage(const typename Rule::Constants& constants, std::uin
   Rule::update(constants, source, member, sums);
 }
 
-/// Pads the members of a tile that have fewer inputs than its last one.
+/// Pads the members of a tile that have fewer inputs than others in it.
 template <class Rule, class Lanes>
 CAVITY_INLINE void pad_input(const typename Rule::Constants& constants, std::uint32_t step,
                              typename Lanes::Mask absent, Member<Rule, Lanes>& input) {

@@ -68,6 +68,7 @@ struct InputLaw {
   int size;
   double poisson_mean;
   double graph_degree;
+  bool interleaved;  ///< see `Ranks`
 };
 
 /// Where one input of every member comes from during one step. Run r of consecutive members reads
@@ -76,7 +77,7 @@ struct Slot {
   std::uint32_t multiplier;
   std::uint32_t quotient;  ///< ⌊multiplier 2³² / runs⌋, which spares the division
   std::uint32_t shift;
-  std::uint32_t first_member;  ///< degrees are sorted, and earlier members lack this input
+  std::uint32_t first_rank;  ///< members of a lower rank lack this input
 };
 
 struct Population {

@@ -1,4 +1,4 @@
-// Who reads whom in one step: stratified, sorted degrees, and a permutation of tiles per slot.
+// Who reads whom in one step: stratified degrees, and a permutation of tiles per slot.
 #pragma once
 
 #include <cmath>
@@ -16,15 +16,15 @@ CAVITY_INLINE int poisson_ceiling(double mean) {
   return static_cast<int>(mean + 9 * std::sqrt(mean)) + 20;
 }
 
-/// Gives member i the degree F⁻¹((i + u)/M), with one uniform u per step.
+/// Gives the member of rank i the degree F⁻¹((i + u)/M), with one uniform u per step.
 CAVITY_INLINE void plan_degrees(Population& p, std::uint32_t step) {
   const InputLaw& law = p.laws[step % p.stages];
   const double u = random_words({p.key, Purpose::step, step}, 0, 0)[0] * 0x1p-32;
   int count = 0;
-  while (count < neighbor_slots) p.slots[count++].first_member = 0;
+  while (count < neighbor_slots) p.slots[count++].first_rank = 0;
   const auto add_slot = [&](double share_without) {
     const double first = share_without * p.members + u;
-    if (first < p.members) p.slots[count++].first_member = static_cast<std::uint32_t>(first);
+    if (first < p.members) p.slots[count++].first_rank = static_cast<std::uint32_t>(first);
     return first < p.members;
   };
 
@@ -102,14 +102,42 @@ CAVITY_INLINE std::uint32_t first_input(const Slot& slot, std::uint32_t member,
   return first >= members ? first - members : first;
 }
 
-/// The number of slots, the neighbors' included, that the member of this index reads.
-CAVITY_INLINE int slots_of(const Population& p, std::uint32_t member) {
+/// The ranks of a tile's members in the order of degrees. Sorted, a tile wastes no lanes, but
+/// neighbors grow trees of one shape, which multiplies the noise that the shape causes.
+/// Interleaved, a tile has one member from each 32nd of the law, in a random order.
+class Ranks {
+ public:
+  CAVITY_INLINE Ranks(const Population& p, std::uint32_t step, std::uint32_t tile)
+      : lowest_(tile * tile_size) {
+    if (!p.laws[step % p.stages].interleaved) return;
+    lowest_ = tile;
+    spacing_ = p.members / tile_size;
+    shuffle_ = random_words({p.key, Purpose::ranks, step}, tile, 0)[0];
+  }
+
+  [[nodiscard]] CAVITY_INLINE std::uint32_t lowest() const { return lowest_; }
+  [[nodiscard]] CAVITY_INLINE std::uint32_t highest() const {
+    return lowest_ + (tile_size - 1) * spacing_;
+  }
+  [[nodiscard]] CAVITY_INLINE std::uint32_t of(std::uint32_t lane) const {
+    const std::uint32_t place = (lane ^ shuffle_) * (shuffle_ >> 8 | 1U) + (shuffle_ >> 16);
+    return lowest_ + place % tile_size * spacing_;
+  }
+
+ private:
+  std::uint32_t lowest_;
+  std::uint32_t spacing_ = 1;
+  std::uint32_t shuffle_ = 0;
+};
+
+/// The number of slots, the neighbors' included, that the member of this rank reads.
+CAVITY_INLINE int slots_of(const Population& p, std::uint32_t rank) {
   int low = neighbor_slots;
   int high = p.slot_count;
-  if (p.slots[high - 1].first_member <= member) return high;
+  if (p.slots[high - 1].first_rank <= rank) return high;
   while (low < high) {
     const int middle = (low + high) / 2;
-    if (p.slots[middle].first_member <= member) {
+    if (p.slots[middle].first_rank <= rank) {
       low = middle + 1;
     } else {
       high = middle;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -9,6 +10,8 @@ namespace cavity {
 
 /// The pieces between any of `separators`, without the blanks and quotes around them.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+std::string lower_case(std::string_view text);
 
 /// Empty unless all of `text` is one finite number.
 std::optional<double> parse_number(std::string_view text);
