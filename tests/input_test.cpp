@@ -30,9 +30,7 @@ TEST(DegreeLaw, FilesReadTheSameHoweverTheyWereSaved) {
   const TemporaryFolder folder;
   for (const char* text :
        {"2 0.25\n3 0.75\n", "2,0.25\r\n3,0.75", "2:0.25\r3:0.75\r", "2, 0.25\n3 , 0.75\n",
-        "\xEF\xBB\xBF"
-        "2\t0.25\n3\t0.75\n",
-        "Degree;Probability\n2;0,25\n;\n3;0,75\n",
+        "\uFEFF2\t0.25\n3\t0.75\n", "Degree;Probability\n2;0,25\n;\n3;0,75\n",
         "2024 survey of degrees\n\n# a comment\nk,p,\n2,0.25,\n3,0.75, # most\n,,\n",
         "\"k\",\"p\"\n\"2\",\"0,25\"\n\"3\",\"0,75\"\n", "2,25%\n3,75%\n",
         "P,Degree\n0.25,2\n0.75,3\n", ",k,note,p\n0,2,few,0.25\n1,3,most,0.75\n",

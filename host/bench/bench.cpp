@@ -97,6 +97,7 @@ std::vector<Timing> bench(const BenchOptions& options) {
       executor.check_fits(problems.back().second, population);
   }
   std::vector<double> bandwidths;
+  bandwidths.reserve(executors.size());
   for (const Executor& executor : executors) bandwidths.push_back(executor.copy_bandwidth());
 
   const auto members = static_cast<std::uint32_t>(population);

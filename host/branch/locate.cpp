@@ -138,6 +138,13 @@ class Locator {
     });
   }
 
+  /// Noise alone must not be what makes the landmark, or moves the window.
+  [[nodiscard]] bool is_resolved(const Fit& fit) const {
+    if (search_.landmark.type != minimum) return fit.position.error < 0.25;
+    const bool slopes_away = std::abs(fit.position.value) == 1 && fit.position.error < 0.01;
+    return slopes_away || fit.rise.value > 5 * fit.rise.error;
+  }
+
   /// Decides what the next round is. True if there is to be none.
   bool assess(const Fit& fit) {
     const Window window = search_.window;
@@ -147,10 +154,7 @@ class Locator {
     result_ = {lost, fit.fields, fit.rise.value / std::pow(window.half_width, 2), window};
     if (search_.steered && std::abs(u) <= 1) search_.start = fit.fields[field::knob].value;
 
-    // Noise alone must not be what makes the landmark, or moves the window.
-    const bool resolved = type == minimum ? fit.rise.value > 5 * fit.rise.error ||
-                                                (std::abs(u) == 1 && fit.position.error < 0.01)
-                                          : fit.position.error < 0.25;
+    const bool resolved = is_resolved(fit);
     const double tolerance = search_.tolerance(goal);
     const bool centered = type == equal_areas ? u > -0.5 && u < 1 : std::abs(u) < 0.5;
     if (resolved && !centered) {

@@ -87,58 +87,80 @@ bool below(const Estimate& estimate, double level) {
   return estimate.value + certain * estimate.error < level;
 }
 
+/// What the points say of a branch that is nowhere clearly weaker than the linear instability.
+struct Evidence {
+  bool rises = false;  ///< it leaves order 0 towards stronger signals, and stays there
+  double depth = 0;    ///< of the deepest fold that is not ruled out
+};
+
+Evidence weigh(const std::vector<SurveyPoint>& held, const Problem& problem, double linear) {
+  const double widest = 0.3 * problem.max_order;
+  const std::optional<Estimate> lead =
+      leading_term(held, linear, widest, problem.quadratic == 0 ? 2 : 1);
+  Evidence evidence{lead && lead->value > certain * lead->error, held.front().strength.error};
+  for (const SurveyPoint& point : held) {
+    const auto [strength, error] = point.strength;
+    if (strength - 3 * error > linear) continue;
+    evidence.depth = std::max({evidence.depth, linear - strength, error});
+    if (strength + 3 * error < linear || point.order > widest) evidence.rises = false;
+  }
+  return evidence;
+}
+
+/// Empty if the survey was refined, and must be looked at again.
+std::optional<Shape> around_fold(Survey& survey, std::size_t best) {
+  // Sharpen a flat bottom until a window around its lowest point is likely to hold the fold.
+  const auto contends = [level = survey.points()[best].strength.value](const SurveyPoint& point) {
+    return point.held && point.strength.value - 3 * point.strength.error < level;
+  };
+  if (std::ranges::count_if(survey.points(), contends) > 4 && survey.refine(contends, 2)) {
+    return std::nullopt;
+  }
+  Shape shape{fold, later_folds(survey.points(), best)};
+  shape.folds.insert(shape.folds.begin(), best);
+  return shape;
+}
+
+/// Likewise, for a branch that shows no fold before the linear instability.
+std::optional<Shape> around_linear(Survey& survey, std::size_t best, double linear,
+                                   double tolerance) {
+  const Problem& problem = survey.branch().problem();
+  const std::vector<SurveyPoint> held = survey.held_points();
+  if (held.size() < 5 || held.front().order > 0.05 * problem.max_order) return Shape{};
+  Evidence evidence = weigh(held, problem, linear);
+  if (evidence.rises) {
+    const double hidden = hidden_depth(survey.branch(), held.front().order);
+    if (hidden == 0) return Shape{continuous, later_folds(survey.points(), 0)};
+    if (hidden > tolerance && survey.extend()) return std::nullopt;
+    evidence.depth = std::max(evidence.depth, hidden);
+  }
+  const auto near_linear = [&](const SurveyPoint& point) {
+    return point.held && point.strength.value - 15 * point.strength.error < linear;
+  };
+  // Two levels are cheap, and are always spent before giving up.
+  if (survey.refine(near_linear, evidence.depth > tolerance ? Survey::max_level : 2)) {
+    return std::nullopt;
+  }
+  return Shape{undecided, later_folds(survey.points(), best), evidence.depth};
+}
+
 }  // namespace
 
 Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
-  const std::vector<SurveyPoint>& points = survey.points();
-  const double top = survey.branch().problem().max_order;
-  for (bool smoothed = false;;) {
+  std::optional<Shape> shape;
+  for (bool smoothed = false; !shape;) {
     const std::optional<std::size_t> best = survey.weakest();
     if (!best) return {};
-    const SurveyPoint& lowest = points[*best];
-    if (!linear || below(lowest.strength, *linear) || below(neighborhood(points, *best), *linear)) {
-      // Sharpen a flat bottom until a window around its lowest point is likely to hold the fold.
-      const auto contends = [level = lowest.strength](const SurveyPoint& point) {
-        return point.held && point.strength.value - 3 * point.strength.error < level.value;
-      };
-      if (std::ranges::count_if(points, contends) > 4 && survey.refine(contends, 2)) continue;
-      Shape shape{fold, later_folds(points, *best)};
-      shape.folds.insert(shape.folds.begin(), *best);
-      return shape;
-    }
-    if (!std::exchange(smoothed, true)) {
+    if (!linear || below(survey.points()[*best].strength, *linear) ||
+        below(neighborhood(survey.points(), *best), *linear)) {
+      shape = around_fold(survey, *best);
+    } else if (std::exchange(smoothed, true)) {
+      shape = around_linear(survey, *best, *linear, tolerance);
+    } else {
       survey.smooth();
-      continue;
-    }
-    const std::vector<SurveyPoint> held = survey.held_points();
-    if (held.size() < 5 || held.front().order > 0.05 * top) return {};
-
-    double depth = 0;
-    double noise = lowest.strength.error;
-    bool dips = false;
-    for (const SurveyPoint& point : held) {
-      const double margin = (point.strength.value - *linear) / point.strength.error;
-      if (margin > 3) continue;
-      depth = std::max(depth, *linear - point.strength.value);
-      noise = std::max(noise, point.strength.error);
-      dips = dips || margin < -3 || point.order > 0.3 * top;
-    }
-    const int power = survey.branch().problem().quadratic == 0 ? 2 : 1;
-    const std::optional<Estimate> lead = leading_term(held, *linear, 0.3 * top, power);
-    if (!dips && lead && lead->value > certain * lead->error) {
-      const double hidden = hidden_depth(survey.branch(), held.front().order);
-      if (hidden == 0) return {continuous, later_folds(points, 0)};
-      if (hidden > tolerance && survey.extend()) continue;
-      depth = std::max(depth, hidden);
-    }
-    // Two levels are cheap, and are always spent before giving up.
-    const auto near_linear = [&](const SurveyPoint& point) {
-      return point.held && point.strength.value - 15 * point.strength.error < *linear;
-    };
-    if (!survey.refine(near_linear, std::max(depth, noise) > tolerance ? Survey::max_level : 2)) {
-      return {undecided, later_folds(points, *best), std::max(depth, noise)};
     }
   }
+  return *shape;
 }
 
 }  // namespace cavity

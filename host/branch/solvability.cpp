@@ -68,7 +68,7 @@ Solvability decide_solvability(Survey& survey) {
     survey.smooth();
   }
   do {
-    const auto last_growing = std::find_if(points.rbegin(), points.rend(), grows);
+    const auto last_growing = std::ranges::find_if(points.rbegin(), points.rend(), grows);
     if (last_growing != points.rend()) {
       const std::size_t best = survey.weakest().value_or(0);
       const double fold = std::min(points[best].order, last_growing->order);
@@ -84,7 +84,7 @@ Solvability decide_solvability(Survey& survey) {
     return {std::ranges::all_of(points, starved) ? unsolvable : unknown};
   }
   if (points[*best].order > faint && may_dip(points, *best)) return decide_at_fold(survey, *best);
-  const auto last_doubtful = std::find_if(points.rbegin(), points.rend(), doubtful);
+  const auto last_doubtful = std::ranges::find_if(points.rbegin(), points.rend(), doubtful);
   if (last_doubtful == points.rend()) {
     const double faintest = points.front().order;
     const bool may_hide = problem.growth() + problem.quadratic.value_or(0) * faintest > 1;

@@ -80,6 +80,7 @@ Row to_row(const Reconstruction& result) {
 
 std::vector<Row> history_rows(const Reconstruction& result) {
   std::vector<Row> rows;
+  rows.reserve(result.history.size());
   for (const Observables& values : result.history) {
     rows.push_back(to_row(result.point) + Row{{"generation", std::int64_t{std::ssize(rows) + 1}}} +
                    columns_of(values));
@@ -102,6 +103,7 @@ Row to_row(const Threshold& result) {
 
 std::vector<Row> branch_rows(const Threshold& result) {
   std::vector<Row> rows;
+  rows.reserve(result.branch.size());
   for (const BranchPoint& point : result.branch) {
     rows.push_back(to_row(result.point) +
                    Row{{"psi", point.psi}, {result.vary, std::optional(point.parameter)}});

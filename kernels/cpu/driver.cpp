@@ -54,8 +54,8 @@ class Team {
   Team(const CompiledRule& rule, int slots, int threads) {
     const std::size_t draws = rule.member_draws + std::size_t{4} + rule.input_draws * slots;
     for (int thread = 0; thread < threads; ++thread) {
-      memory_.push_back(
-          allocate((draws * tile_size + 2 * std::size_t(slots)) * sizeof(Words{}[0])));
+      memory_.push_back(allocate((draws * tile_size + 2 * static_cast<std::size_t>(slots)) *
+                                 sizeof(std::int32_t)));
       auto* words = reinterpret_cast<std::int32_t*>(memory_.back().get());
       scratch_.push_back({words, reinterpret_cast<std::uint32_t*>(words + draws * tile_size)});
     }

@@ -23,7 +23,7 @@ void index_blocks(const DeviceBatch& batch) try {
   std::uint32_t* first = batch.first_block.address;
   const std::size_t count = batch.populations.size;
   thrust::transform_exclusive_scan(thrust::device, populations, populations + count, first,
-                                   ChunksOf{}, std::uint32_t{0}, std::plus<std::uint32_t>());
+                                   ChunksOf{}, std::uint32_t{0}, std::plus<>());
   // A block's owner is the number of later populations that start at or before it.
   const thrust::counting_iterator<std::uint32_t> blocks(0);
   thrust::upper_bound(thrust::device, first + 1, first + count, blocks,

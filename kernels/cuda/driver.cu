@@ -51,7 +51,7 @@ std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopR
   check(cudaSetDevice(device), "select the device");
   std::vector<std::size_t> order(jobs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+  std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
     return jobs[a]->schedule.generations() > jobs[b]->schedule.generations();
   });
 

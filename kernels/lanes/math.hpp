@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <numbers>
 
 #include "kernels/lanes/scalar.hpp"
 
@@ -43,7 +44,7 @@ CAVITY_INLINE Float logarithm(Float x) {
   const Float s = (m - 1.0F) / (m + 1.0F);
   const Float t = s * s;
   const Float tail = t * (2.0F / 3 + t * (2.0F / 5 + t * (2.0F / 7 + t * (2.0F / 9))));
-  return exponent * 0.69314718056F + s * (2.0F + tail);
+  return exponent * std::numbers::ln2_v<float> + s * (2.0F + tail);
 }
 
 /// y log y − y + 1. Its mean over the ratios y = η/p is D(η‖p), and rounding in the

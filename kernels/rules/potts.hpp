@@ -8,6 +8,7 @@
 #pragma once
 
 #include <array>
+#include <numbers>
 
 #include "kernels/lanes/math.hpp"
 #include "kernels/rules/alphabets.hpp"
@@ -288,7 +289,7 @@ struct PottsRule {
       rivals = rivals + eta[x];
     }
     sums[observable::psi] = weight * squared_distance(c, eta, share);
-    sums[observable::information] = weight * nats * 1.44269504089F;
+    sums[observable::information] = weight * nats * std::numbers::log2e_v<float>;
     sums[observable::tv] = weight * excess;
     sums[observable::advantage] = weight * (best - share);
     sums[observable::frozen] =

@@ -4,9 +4,8 @@
 #include "tests/simt/machine.hpp"
 #include "tests/support/support.hpp"
 
-// NOLINTNEXTLINE(modernize-avoid-c-arrays): CUDA's syntax for dynamic shared memory
 namespace cavity::kernels::cuda {
-extern __shared__ double block_memory[];
+extern __shared__ double block_memory[];  // NOLINT(modernize-avoid-c-arrays): CUDA's syntax
 }
 
 namespace cavity::test {
