@@ -121,6 +121,32 @@ TEST_P(Truth, StationaryValues) {
   }
 }
 
+TEST_P(Truth, TheComplexityChangesAsItsConjugatesSay) {
+  // Simpson's rule over three fixed points, for dΣ = −scale × conjugate × d(parameter).
+  const auto expect_consistent = [](const std::array<Problem, 3>& problems, int conjugate,
+                                    double scale_times_span) {
+    std::vector<Fields> points;
+    points.reserve(problems.size());
+    for (const Problem& problem : problems) points.push_back(stationary(problem, 16, 1024));
+    const auto g = [&](int i) { return points[i][field_of(conjugate)]; };
+    const Estimate first = points[0][field_of(observable::complexity)];
+    const Estimate last = points[2][field_of(observable::complexity)];
+    const Estimate change{last.value - first.value, std::hypot(first.error, last.error)};
+    const double weight = scale_times_span / 6;
+    EXPECT_TRUE(agrees(change, -weight * (g(0).value + 4 * g(1).value + g(2).value),
+                       weight * std::hypot(g(0).error, 4 * g(1).error, g(2).error)));
+    EXPECT_LT(change.error, 0.05 * std::abs(change.value));
+  };
+  const auto potts = [](double eps, const Ensemble& ensemble) {
+    return problem_of(Potts{.q = 3, .eps = eps}, ensemble);
+  };
+  expect_consistent({potts(0.2, Poisson{4}), potts(0.2, Poisson{5}), potts(0.2, Poisson{6})},
+                    observable::degree_conjugate, 0.5 * 2);
+  // Half the degree, times the change of 0.15 in λ.
+  expect_consistent({potts(0.2, Degree{5}), potts(0.15, Degree{5}), potts(0.1, Degree{5})},
+                    observable::rule_conjugate, 2.5 * 0.15);
+}
+
 TEST_P(Truth, OnlyAConstraintFreezesAMember) {
   // The frozen fraction solves f = (1 − exp(−c f / 3))³.
   const int frozen = field_of(observable::frozen);

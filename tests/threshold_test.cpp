@@ -84,6 +84,19 @@ TEST(Fit, CountsWhatThePolynomialMissesAsError) {
   EXPECT_NEAR(std::abs(fit.fields[0].value - 3) / fit.fields[0].error, 1, 0.3);
 }
 
+TEST(Fit, BalancesEqualAreas) {
+  // With knob = (x − 1)² and a conjugate x², ∫ x² d(knob) returns to 0 at x = 4/3.
+  std::vector<Sample> samples;
+  for (int i = 1; i <= 18; ++i) {
+    for (const double members : {512.0, 8192.0}) {
+      const double x = i / 10.0;
+      samples.push_back({x, members, members, {std::pow(x - 1, 2), x * x}});
+    }
+  }
+  const Fit fit = fit_branch(samples, {0.95, 0.85}, {Landmark::Type::equal_areas, 1, 1});
+  EXPECT_NEAR(fit.fields[0].value, 1.0 / 9, 1e-8);
+}
+
 void expect_threshold(const Threshold& found, double truth, double truth_error, double tolerance) {
   EXPECT_EQ(found.status, Status::ok);
   EXPECT_EQ(found.transition, Transition::discontinuous);

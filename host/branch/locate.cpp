@@ -178,14 +178,30 @@ class Locator {
       return true;
     }
 
+    return !plan_more(fit, resolved, tolerance);
+  }
+
+  /// Sets the window and the size of the next round. False if that would be too much work.
+  bool plan_more(const Fit& fit, bool resolved, double tolerance) {
+    const Window window = search_.window;
+    const Landmark::Type type = search_.landmark.type;
+    const Estimate goal = fit.fields[search_.goal_field];
+    // More runs do nothing for an error that is mostly truncation.
+    if (resolved && type != equal_areas && fit.truncation[search_.goal_field] > 0.7 * goal.error) {
+      const double excess = fit.truncation[search_.goal_field] / (0.3 * tolerance);
+      set_window(window.at(fit.position.value),
+                 window.half_width * std::clamp(std::pow(excess, -0.25), 0.3, 0.75));
+      return true;
+    }
     const double needed = resolved ? std::pow(goal.error / tolerance, 2) : 2;
     const double done = recorded_updates();
     const double floats = make_task(branch_.problem(), 1, {}, Key()).job.floats_per_update();
-    if (needed * done * floats > (resolved ? work_limit : work_limit / 100)) return true;
-    const double growth = std::clamp(1.25 * needed, 1.5, max_growth);
+    if (needed * done * floats > (resolved ? work_limit : work_limit / 100)) return false;
+    // The error is itself uncertain, so a long way is not gone in one round.
+    const double growth = std::clamp(std::min(1.25 * needed, 3 + 0.4 * needed), 1.5, max_growth);
     if (type != equal_areas) resize(fit, resolved, std::sqrt(std::min(needed, growth)));
     wanted_updates_ = growth * done - recorded_updates();
-    return false;
+    return true;
   }
 
   /// A window should be only as wide as it takes to see the landmark clearly: a wider one costs
@@ -197,7 +213,6 @@ class Locator {
       scale = search_.landmark.type == minimum
                   ? std::sqrt(40 * goal.error / gain / std::abs(fit.rise.value))
                   : 30 * fit.position.error / gain;
-      if (fit.truncation[search_.goal_field] > 0.7 * goal.error) scale = std::min(scale, 0.7);
       if (scale > 0.7) return;
     }
     const Window window = search_.window;
@@ -231,6 +246,29 @@ class Locator {
   double widest_ = INFINITY;
 };
 
+/// The parabola through a survey point and the nearest neighbors that show its curvature, over a
+/// width in which it rises by 6 errors. If none do, the fold is shallow and needs a wide window.
+Window first_window(const std::vector<SurveyPoint>& points, std::size_t index, double top) {
+  const SurveyPoint& best = points[index];
+  const double widest = 0.7 * std::min(best.order, top - best.order);
+  const auto slope = [&](const SurveyPoint& other) {
+    return (other.strength.value - best.strength.value) / (other.order - best.order);
+  };
+  for (std::size_t step = 1; step <= std::min<std::size_t>(index, 2); ++step) {
+    if (index + step >= points.size()) break;
+    const SurveyPoint& left = points[index - step];
+    const SurveyPoint& right = points[index + step];
+    const double span = right.order - left.order;
+    if (!left.held || !right.held) return {best.order, span / 4};
+    const double curvature = (slope(right) - slope(left)) / span;
+    if (curvature * span * span / 4 < 5 * best.strength.error) continue;
+    const double vertex = (left.order + best.order - slope(left) / curvature) / 2;
+    return {step == 1 ? vertex : best.order,
+            std::min(widest, std::max(span / 6, std::sqrt(6 * best.strength.error / curvature)))};
+  }
+  return {best.order, widest};
+}
+
 }  // namespace
 
 Located locate(const Branch& branch, Search search) {
@@ -242,26 +280,8 @@ Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance)
   const std::vector<SurveyPoint>& points = survey.points();
   const SurveyPoint& best = points[index];
   const double top = branch.problem().max_order;
-  // Unless the survey resolves the curvature, the fold is shallow and needs a wide window.
-  Window window{best.order, 0.7 * std::min(best.order, top - best.order)};
-  if (index > 0 && index + 1 < points.size()) {
-    const SurveyPoint& left = points[index - 1];
-    const SurveyPoint& right = points[index + 1];
-    const double span = right.order - left.order;
-    const auto slope = [&](const SurveyPoint& other) {
-      return (other.strength.value - best.strength.value) / (other.order - best.order);
-    };
-    const double curvature = (slope(right) - slope(left)) / span;
-    if (!left.held || !right.held) {
-      window.half_width = span / 4;
-    } else if (curvature * span * span / 4 > 5 * best.strength.error) {
-      // The parabola through the three points, and a width over which it rises by 6 errors.
-      window = {(left.order + best.order - slope(left) / curvature) / 2,
-                std::max(span / 6, std::sqrt(6 * best.strength.error / curvature))};
-    }
-  }
   return {.landmark = {minimum, field::knob, branch.axis().sign()},
-          .window = window,
+          .window = first_window(points, index, top),
           .lowest = std::min(5e-4 * top, points.front().order / 6),
           .highest = 0.995 * top,
           .start = best.fields[field::knob].value,
