@@ -16,8 +16,9 @@ inline Observables to_observables(const Fields& fields, const Problem& problem, 
   // An extrapolation may overshoot 0 by its error.
   const auto positive = [&](int which) {
     const auto [value, error] = fields[field_of(which)];
+    const bool exact = which == observable::frozen || value == 0;
     return Estimate{std::max(0.0, value),
-                    which == observable::frozen ? error : std::max(error, rounding * value)};
+                    exact ? error : std::max(error, rounding * std::max(1.0, value))};
   };
   const Estimate advantage = positive(observable::advantage);
   Estimate complexity = fields[field_of(observable::complexity)];
