@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <vector>
 
 namespace cavity::test {
@@ -73,7 +74,7 @@ class Enumeration {
     for (const auto& [eta, weight] : law) {
       for (const double p : eta) {
         m.psi += weight * std::pow(p - 1.0 / q_, 2);
-        m.information += weight * x_log_x(p * q_) / q_ / std::log(2.0);
+        m.information += weight * x_log_x(p * q_) / q_ / std::numbers::ln2;
         m.tv += weight * std::abs(p - 1.0 / q_) / 2;
       }
       m.frozen += std::ranges::count(eta, 0.0) == q_ - 1 ? weight : 0;
