@@ -109,11 +109,11 @@ TEST(Slots, DegreesFollowThePoissonLaw) {
   for (const double mean : {0.0, 0.3, 8.35, 100.0, 10'000.0}) {
     const Planned planned(members, mean, 0);
     double below = 0;
-    for (int j = 0; j + kernels::neighbor_slots < planned.p.slot_count; ++j) {
+    for (int j = 0; j + kernels::neighbors < planned.p.slot_count; ++j) {
       below += std::exp(j * std::log(mean) - mean - std::lgamma(j + 1));
-      ASSERT_NEAR(planned.slots[j + kernels::neighbor_slots].first_rank, below * members, 1.001);
+      ASSERT_NEAR(planned.slots[j + kernels::neighbors].first_rank, below * members, 1.001);
     }
-    EXPECT_LE(planned.p.slot_count, kernels::neighbor_slots + kernels::poisson_ceiling(mean));
+    EXPECT_LE(planned.p.slot_count, kernels::neighbors + kernels::poisson_ceiling(mean));
   }
 }
 

@@ -88,7 +88,8 @@ Problem build_channel(const Channel& channel, const Setting& setting) {
   }
   return {.rule = kernels::bind_rule(
               rules::potts{},
-              kernels::PottsParameters{channel.q, channel.antiferro, channel.hard, vertex_root}),
+              kernels::PottsParameters{
+                  channel.q, channel.antiferro, channel.hard, {.vertex_root = vertex_root}}),
           .control = channel.eps,
           .inputs = {setting.offspring},
           .reference = reference::potts(channel.q, channel.hard, vertex_root),

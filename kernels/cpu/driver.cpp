@@ -21,12 +21,13 @@ constexpr std::size_t shared_bytes = std::size_t{16} << 20;
 /// Chunks that a thread takes at a time. Sorted degrees make equal shares unequal work.
 constexpr std::uint32_t chunks_per_piece = 32;
 
-/// The order in which a CUDA block adds the chunk sums: strided, then a tree.
-double sum_chunks(const double* sums, std::uint32_t count) {
+/// The order in which `threads` CUDA threads add the chunk sums: strided, then a tree.
+double sum_chunks(const double* sums, std::uint32_t count, std::uint32_t threads) {
   std::array<double, chunk_size> partial;
-  const std::uint32_t used = std::min(chunk_size, std::bit_ceil(count));
+  const std::uint32_t used = std::min(threads, std::bit_ceil(count));
   std::fill_n(partial.begin(), used, 0.0);
-  for (std::uint32_t chunk = 0; chunk < count; ++chunk) partial[chunk % chunk_size] += sums[chunk];
+  for (std::uint32_t chunk = 0; chunk < count; ++chunk)
+    partial[chunk & (threads - 1)] += sums[chunk];
   for (std::uint32_t half = used / 2; half > 0; half /= 2) {
     for (std::uint32_t i = 0; i < half; ++i) partial[i] += partial[i + half];
   }
@@ -42,7 +43,11 @@ void plan_step(Population& p, std::uint32_t step) {
 void finish_generation(const CompiledRule& rule, Population& p, std::uint32_t step) {
   std::array<double, max_observables> means{};
   for (int i = 0; i < p.summed(step); ++i) {
-    means[i] = sum_chunks(p.chunk_sums + std::size_t{p.chunks()} * i, p.chunks()) / p.members;
+    means[i] = sum_chunks(p.sums_of(i), p.chunks(), chunk_size) / p.members;
+  }
+  for (int i = 0; i < p.shape.moments(); ++i) {
+    p.moments[i] =
+        sum_chunks(p.sums_of(p.observables + i), p.chunks(), tile_size) / p.members / p.shape.parts;
   }
   record_and_steer(p, step / p.stages, means.data());
   rule.refresh(p, means.data());
@@ -112,8 +117,8 @@ Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest
   Trace trace = layout.read_head(head.get());
   trace.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
   if (job.keep_members) {
-    trace.members.resize(std::size_t{p.members} * p.width);
-    for (int x = 0; x < p.width; ++x) {
+    trace.members.resize(std::size_t{p.members} * p.shape.floats());
+    for (int x = 0; x < p.shape.floats(); ++x) {
       std::copy_n(p.buffers[p.steps() % 2] + x * p.stride(), p.members,
                   &trace.members[std::size_t{p.members} * x]);
     }

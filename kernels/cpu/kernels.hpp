@@ -3,91 +3,12 @@
 
 #include <array>
 
-#include "kernels/cpu/lanes.hpp"
 #include "kernels/cpu/philox.hpp"
+#include "kernels/cpu/source.hpp"
 #include "kernels/driver/compiled_rule.hpp"
-#include "kernels/driver/member.hpp"
 #include "kernels/driver/slots.hpp"
 
 namespace cavity::kernels::HWY_NAMESPACE {
-
-using Float = SimdLanes::Float;
-using Int = SimdLanes::Int;
-
-/// What the vectors of one tile share.
-struct Tile {
-  std::uint32_t first_member;
-  int slots;                  ///< the most of any of its members
-  int full_slots;             ///< the fewest
-  const std::int32_t* ranks;  ///< by lane, unless those two are equal
-  const std::uint32_t* inputs;
-  const std::int32_t* words;
-  const std::int32_t* measure_words;
-};
-
-template <class Rule>
-CAVITY_INLINE void load(const typename Rule::Constants& constants, const float* from,
-                        std::size_t stride, Member<Rule, SimdLanes>& member) {
-  for (int x = 0; x < Rule::width(constants); ++x) member[x] = Float::load(from + x * stride);
-}
-
-template <class Rule>
-CAVITY_INLINE void store(const typename Rule::Constants& constants,
-                         const Member<Rule, SimdLanes>& member, std::uint32_t index, float* buffer,
-                         std::size_t stride) {
-  for (int x = 0; x < Rule::width(constants); ++x) member[x].store(buffer + x * stride + index);
-  if (index >= tile_size) return;
-  for (int x = 0; x < Rule::width(constants); ++x) {
-    member[x].store(buffer + (x + 1) * stride - tile_size + index);
-  }
-}
-
-/// Feeds a rule the inputs of one vector of members. docs/architecture.md has the interface.
-template <class Rule>
-struct Source : SimdLanes {
-  const Population& population;
-  const typename Rule::Constants& constants;
-  const Tile& tile;
-  const float* buffer;  ///< advanced to this vector's lane
-  std::size_t stride;
-  std::uint32_t step;
-  std::uint32_t lane;
-  bool measure;
-  std::size_t draws = 0;
-  std::size_t measure_draws = 0;
-
-  [[nodiscard]] CAVITY_INLINE int inputs() const { return tile.slots - neighbor_slots; }
-  [[nodiscard]] CAVITY_INLINE bool measuring() const { return measure; }
-  [[nodiscard]] CAVITY_INLINE float graph_degree() const { return population.graph_degree; }
-
-  CAVITY_INLINE Int draw() { return Int::load(tile.words + tile_size * draws++ + lane); }
-  CAVITY_INLINE Int measure_draw() {
-    return Int::load(tile.measure_words + tile_size * measure_draws++ + lane);
-  }
-
-  CAVITY_INLINE void read_neighbor(int slot, Member<Rule, SimdLanes>& member) const {
-    load<Rule>(constants, buffer + tile.inputs[slot], stride, member);
-  }
-
-  CAVITY_INLINE void read(int input, Member<Rule, SimdLanes>& member) const {
-    const int slot = neighbor_slots + input;
-    read_neighbor(slot, member);
-    if (slot >= tile.full_slots) pad_input<Rule, SimdLanes>(constants, step, lacks(slot), member);
-  }
-
-  [[nodiscard]] CAVITY_INLINE Float vertex_weight() const {
-    Int degree = tile.full_slots - neighbor_slots + 1;
-    for (int slot = tile.full_slots; slot < tile.slots; ++slot) {
-      degree = degree + select(lacks(slot), Int(0), Int(1));
-    }
-    return Float(population.graph_degree) / to_float(degree);
-  }
-
-  [[nodiscard]] CAVITY_INLINE Mask lacks(int slot) const {
-    const auto first = static_cast<std::int32_t>(population.slots[slot].first_rank);
-    return Int::load(tile.ranks + lane) < Int(first);
-  }
-};
 
 template <class Rule>
 __attribute__((flatten)) void start_chunks(const Population& p, std::uint32_t first,
@@ -97,10 +18,14 @@ __attribute__((flatten)) void start_chunks(const Population& p, std::uint32_t fi
   for (std::uint32_t tile = first * chunk_tiles; tile < last * chunk_tiles; ++tile) {
     random.fill(tile, 1, scratch.words);
     for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-      Member<Rule, SimdLanes> member;
-      Rule::start(constants, happens(Int::load(scratch.words + lane), p.informed_chance), member);
-      for (float* buffer : p.buffers) {
-        store<Rule>(constants, member, tile * tile_size + lane, buffer, p.stride());
+      const Mask informed = happens(Int::load(scratch.words + lane), p.informed_chance);
+      for (int part = 0; part < p.shape.parts; ++part) {
+        Member<Rule, SimdLanes> member;
+        start_part<Rule, SimdLanes>(constants, informed, part, member);
+        for (float* buffer : p.buffers) {
+          store<Rule>(constants, member, tile * tile_size + lane,
+                      buffer + p.stride() * part * p.shape.width, p.stride());
+        }
       }
     }
   }
@@ -130,8 +55,9 @@ class Sweep {
         step_(step),
         summed_(p.summed(step)),
         measure_(p.measures(step)),
-        select_(p.steering.knob == Knob::selection && p.ends_generation(step)),
-        prefetch_(p.stride() * p.width * sizeof(float) > cached_bytes) {}
+        select_(p.selects(step)),
+        export_(p.exporting(step)),
+        prefetch_(!Bundled<Rule> && p.stride() * p.shape.width * sizeof(float) > cached_bytes) {}
 
   CAVITY_INLINE void run(std::uint32_t first, std::uint32_t last) {
     Tile next = locate(first * chunk_tiles);
@@ -142,9 +68,8 @@ class Sweep {
         if (index + 1 < last * chunk_tiles) next = locate(index + 1);
         update(index, tile);
       }
-      for (int i = 0; i < summed_; ++i) {
-        p_.chunk_sums[std::size_t{p_.chunks()} * i + chunk] = sum_lanes(totals_[i]);
-      }
+      for (int i = 0; i < summed_; ++i) p_.put_sum(step_, i, chunk, sum_lanes(totals_[i]));
+      if constexpr (Bundled<Rule>) sum_moments(chunk);
     }
   }
 
@@ -166,7 +91,7 @@ class Sweep {
         by_lane[lane] = static_cast<std::int32_t>(ranks.of(lane));
       }
     }
-    for (int slot = measure_ ? 0 : neighbor_slots; slot < slots; ++slot) {
+    for (int slot = measure_ ? 0 : neighbors * fan_of<Rule>(p_); slot < slots; ++slot) {
       inputs[slot] = first_input(p_.slots[slot], member, p_.members, p_.run_bits());
       if (!prefetch_) continue;
       for (int x = 0; x < Rule::width(constants_); ++x) {
@@ -178,16 +103,25 @@ class Sweep {
     }
     return {member,
             slots,
+            slots / fan_of<Rule>(p_) - neighbors,
             even ? slots : slots_of(p_, ranks.lowest()),
             by_lane,
             inputs,
             scratch_.words,
-            measure_words_.data()};
+            measure_words_.data(),
+            selection_words_.data()};
+  }
+
+  /// A rule may say that only its first stages draw for their inputs.
+  [[nodiscard]] CAVITY_INLINE int input_draws() const {
+    if constexpr (requires { Rule::drawing_stages; }) {
+      if (step_ % Rule::stages >= Rule::drawing_stages) return 0;
+    }
+    return Rule::input_draws;
   }
 
   CAVITY_INLINE void update(std::uint32_t index, const Tile& tile) {
-    random_.fill(index, Rule::member_draws + Rule::input_draws * (tile.slots - neighbor_slots),
-                 scratch_.words);
+    random_.fill(index, Rule::member_draws + input_draws() * tile.children, scratch_.words);
     if (measure_) measure_random_.fill(index, Rule::measure_draws, measure_words_.data());
     if (select_) selection_random_.fill(index, 1, selection_words_.data());
     const std::size_t stride = p_.stride();
@@ -195,21 +129,37 @@ class Sweep {
     float* to = p_.buffers[(step_ + 1) % 2];
 
     for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-      Source<Rule> source{{}, p_, constants_, tile, from + lane, stride, step_, lane, measure_};
-      Member<Rule, SimdLanes> member;
+      Source<Rule> source{{},     p_,    constants_, tile,     from + lane, to,
+                          stride, step_, lane,       measure_, select_,     export_};
       Sums<Rule, SimdLanes> sums;
-      run_stage<Rule>(constants_, step_, source, member, sums);
+      run_stage<Rule>(constants_, step_, source, sums);
       for (int i = 0; i < Rule::observables; ++i) {
         if (i == summed_) break;
         (Float::load(&totals_[i][lane]) + sums[i]).store(&totals_[i][lane]);
       }
-      if (select_) {
-        Member<Rule, SimdLanes> old;
-        load<Rule>(constants_, to + tile.first_member + lane, stride, old);
-        apply_selection<Rule, SimdLanes>(p_, constants_, Int::load(&selection_words_[lane]), old,
-                                         member);
+    }
+  }
+
+  /// Over the chunk just written, in a warp's order: parts, then tiles, then lanes.
+  CAVITY_INLINE void sum_moments(std::uint32_t chunk) const {
+    const std::size_t stride = p_.stride();
+    const int width = Rule::width(constants_);
+    int index = p_.observables;
+    for (int a = 0; a < width; ++a) {
+      for (int b = 0; b <= a; ++b) {
+        std::array<Float, tile_size / lane_count> totals;
+        for (Float& total : totals) total = 0.0F;
+        const float* part = p_.buffers[(step_ + 1) % 2] + std::size_t{chunk} * chunk_size;
+        for (int left = p_.shape.parts; left > 0; --left, part += width * stride) {
+          for (std::uint32_t i = 0; i < chunk_size; i += lane_count) {
+            Float& total = totals[i % tile_size / lane_count];
+            total = total + Float::load(part + a * stride + i) * Float::load(part + b * stride + i);
+          }
+        }
+        std::array<float, tile_size> lanes;
+        for (std::size_t i = 0; i < totals.size(); ++i) totals[i].store(&lanes[i * lane_count]);
+        p_.sums_of(index++)[chunk] = sum_lanes(lanes);
       }
-      store<Rule>(constants_, member, tile.first_member + lane, to, stride);
     }
   }
 
@@ -228,6 +178,7 @@ class Sweep {
   int summed_;
   bool measure_;
   bool select_;
+  bool export_;
   bool prefetch_;
 };
 

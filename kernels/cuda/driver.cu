@@ -37,8 +37,8 @@ double advance(const CudaKernels& kernels, DeviceBatch batch,
 }
 
 std::vector<float> download_members(const Population& p) {
-  std::vector<float> members(std::size_t{p.members} * p.width);
-  for (int x = 0; x < p.width; ++x) {
+  std::vector<float> members(std::size_t{p.members} * p.shape.floats());
+  for (int x = 0; x < p.shape.floats(); ++x) {
     download(DeviceSpan<float>{p.buffers[p.steps() % 2] + x * p.stride(), p.members},
              std::span(members).subspan(std::size_t{p.members} * x, p.members));
   }

@@ -5,9 +5,8 @@
 #include <array>
 
 #include "kernels/cuda/batch.hpp"
+#include "kernels/cuda/source.hpp"
 #include "kernels/driver/compiled_rule.hpp"
-#include "kernels/driver/member.hpp"
-#include "kernels/driver/slots.hpp"
 #include "kernels/driver/steering.hpp"
 
 namespace cavity::kernels::cuda {
@@ -22,83 +21,6 @@ __device__ inline double warp_sum(double value) {
   }
   return value;
 }
-
-/// One member's random words, in order.
-class Draws {
- public:
-  __device__ Draws(const Address& address, std::uint32_t member)
-      : address_(address), member_(member) {}
-
-  __device__ __forceinline__ std::int32_t next() {
-    if (drawn_ % 4 == 0) words_ = random_words(address_, member_, drawn_ / 4);
-    ++drawn_;
-    // Shifting keeps the words in registers; indexing would not.
-    const std::uint32_t word = words_[0];
-    words_ = {words_[1], words_[2], words_[3], 0};
-    return static_cast<std::int32_t>(word);
-  }
-
- private:
-  Address address_;
-  std::uint32_t member_;
-  std::uint32_t drawn_ = 0;
-  Words words_{};
-};
-
-template <class Rule>
-__device__ __forceinline__ void load(const typename Rule::Constants& constants, const float* from,
-                                     std::size_t stride, Member<Rule, ScalarLanes>& member) {
-  CAVITY_UNROLL
-  for (int x = 0; x < Rule::width(constants); ++x) member[x] = from[x * stride];
-}
-
-template <class Rule>
-__device__ __forceinline__ void store(const typename Rule::Constants& constants,
-                                      const Member<Rule, ScalarLanes>& member, std::uint32_t index,
-                                      float* buffer, std::size_t stride) {
-  CAVITY_UNROLL
-  for (int x = 0; x < Rule::width(constants); ++x) {
-    buffer[x * stride + index] = member[x];
-    if (index < tile_size) buffer[(x + 1) * stride - tile_size + index] = member[x];
-  }
-}
-
-/// Feeds a rule the inputs of one member. docs/architecture.md has the interface.
-template <class Rule>
-struct Source : ScalarLanes {
-  const Population& population;
-  const typename Rule::Constants& constants;
-  std::uint32_t step;
-  std::uint32_t index;
-  std::uint32_t rank;
-  int slots;  ///< the most in the tile, so that a warp does not diverge
-  Draws draws;
-  Draws measure_draws;
-
-  [[nodiscard]] __device__ int inputs() const { return slots - neighbor_slots; }
-  [[nodiscard]] __device__ bool measuring() const { return population.measures(step); }
-  [[nodiscard]] __device__ float graph_degree() const { return population.graph_degree; }
-  [[nodiscard]] __device__ float vertex_weight() const {
-    return population.graph_degree / to_float(slots_of(population, rank) - neighbor_slots + 1);
-  }
-
-  __device__ __forceinline__ Int draw() { return draws.next(); }
-  __device__ __forceinline__ Int measure_draw() { return measure_draws.next(); }
-
-  __device__ __forceinline__ void read_neighbor(int slot, Member<Rule, ScalarLanes>& member) const {
-    const Population& p = population;
-    const std::uint32_t lane = index % tile_size;
-    const std::uint32_t first = first_input(p.slots[slot], index - lane, p.members, p.run_bits());
-    load<Rule>(constants, p.buffers[step % 2] + first + lane, p.stride(), member);
-  }
-
-  __device__ __forceinline__ void read(int input, Member<Rule, ScalarLanes>& member) const {
-    const int slot = neighbor_slots + input;
-    read_neighbor(slot, member);
-    const bool absent = rank < population.slots[slot].first_rank;
-    pad_input<Rule, ScalarLanes>(constants, step, absent, member);
-  }
-};
 
 /// This thread's population and member.
 struct Place {
@@ -116,10 +38,35 @@ template <class Rule>
 __global__ void __launch_bounds__(chunk_size) start_kernel(DeviceBatch batch) {
   const auto [p, index] = find_place(batch);
   const auto& constants = *static_cast<const typename Rule::Constants*>(p.constants);
-  Member<Rule, ScalarLanes> member;
   const std::int32_t word = Draws({p.key, Purpose::start, 0}, index).next();
-  Rule::start(constants, happens(word, p.informed_chance), member);
-  for (float* buffer : p.buffers) store<Rule>(constants, member, index, buffer, p.stride());
+  for (int part = 0; part < p.shape.parts; ++part) {
+    Member<Rule, ScalarLanes> member;
+    start_part<Rule, ScalarLanes>(constants, happens(word, p.informed_chance), part, member);
+    for (float* buffer : p.buffers) {
+      store<Rule>(constants, member, index, buffer + p.stride() * part * p.shape.width, p.stride());
+    }
+  }
+}
+
+/// The whole block must call this, once it has written its chunk. A warp takes a moment at a time.
+__device__ inline void sum_moments(const Population& p, std::uint32_t step, std::uint32_t chunk) {
+  const std::uint32_t lane = threadIdx.x % tile_size;
+  const std::size_t stride = p.stride();
+  int index = 0;
+  for (int a = 0; a < p.shape.width; ++a) {
+    for (int b = 0; b <= a; ++b, ++index) {
+      if (index % chunk_tiles != threadIdx.x / tile_size) continue;
+      float total = 0;
+      const float* part = p.buffers[(step + 1) % 2] + std::size_t{chunk} * chunk_size;
+      for (int left = p.shape.parts; left > 0; --left, part += p.shape.width * stride) {
+        for (std::uint32_t i = lane; i < chunk_size; i += tile_size) {
+          total += part[a * stride + i] * part[b * stride + i];
+        }
+      }
+      const double sum = warp_sum(total);
+      if (lane == 0) p.sums_of(p.observables + index)[chunk] = sum;
+    }
+  }
 }
 
 /// Updates one chunk and, in the same pass, sums its observables.
@@ -135,12 +82,11 @@ __global__ void __launch_bounds__(chunk_size, 1)
                       step,
                       index,
                       ranks.of(index % tile_size),
-                      slots_of(p, ranks.highest()),
+                      slots_of(p, ranks.highest()) / fan_of<Rule>(p) - neighbors,
                       Draws({p.key, Purpose::update, step}, index),
                       Draws({p.key, Purpose::measure, step}, index)};
-  Member<Rule, ScalarLanes> member;
-  Sums<Rule, ScalarLanes> sums{};
-  run_stage<Rule>(constants, step, source, member, sums);
+  Sums<Rule, ScalarLanes> sums;
+  run_stage<Rule>(constants, step, source, sums);
 
   const int summed = p.summed(step);
   auto* staged = reinterpret_cast<float*>(block_memory);
@@ -148,15 +94,6 @@ __global__ void __launch_bounds__(chunk_size, 1)
   for (int i = 0; i < Rule::observables; ++i) {
     if (i < summed) staged[i * chunk_size + threadIdx.x] = sums[i];
   }
-
-  float* to = p.buffers[(step + 1) % 2];
-  if (p.steering.knob == Knob::selection && p.ends_generation(step)) {
-    Member<Rule, ScalarLanes> old;
-    load<Rule>(constants, to + index, p.stride(), old);
-    const std::int32_t word = Draws({p.key, Purpose::selection, step}, index).next();
-    apply_selection<Rule, ScalarLanes>(p, constants, word, old, member);
-  }
-  store<Rule>(constants, member, index, to, p.stride());
 
   // Warp w adds observable w: first over the tiles, lane by lane, then over the lanes.
   __syncthreads();
@@ -167,7 +104,21 @@ __global__ void __launch_bounds__(chunk_size, 1)
       total += staged[i * chunk_size + tile * tile_size + lane];
     }
     const double sum = warp_sum(total);
-    if (lane == 0) p.chunk_sums[std::size_t{p.chunks()} * i + index / chunk_size] = sum;
+    if (lane == 0) p.put_sum(step, i, index / chunk_size, sum);
+  }
+  if constexpr (Bundled<Rule>) sum_moments(p, step, index / chunk_size);
+}
+
+/// The whole block must call this. A warp takes a moment at a time.
+__device__ inline void reduce_moments(const Population& p) {
+  const std::uint32_t lane = threadIdx.x % tile_size;
+  for (int i = static_cast<int>(threadIdx.x / tile_size); i < p.shape.moments(); i += chunk_tiles) {
+    double sum = 0;
+    for (std::uint32_t chunk = lane; chunk < p.chunks(); chunk += tile_size) {
+      sum += p.sums_of(p.observables + i)[chunk];
+    }
+    sum = warp_sum(sum);
+    if (lane == 0) p.moments[i] = sum / p.members / p.shape.parts;
   }
 }
 
@@ -178,7 +129,7 @@ __device__ inline void reduce_chunks(const Population& p, int summed) {
   for (int i = 0; i < summed; ++i) {
     double sum = 0;
     for (std::uint32_t chunk = threadIdx.x; chunk < p.chunks(); chunk += chunk_size) {
-      sum += p.chunk_sums[std::size_t{p.chunks()} * i + chunk];
+      sum += p.sums_of(i)[chunk];
     }
     partial[i * chunk_size + threadIdx.x] = sum;
   }
@@ -203,7 +154,10 @@ template <class Rule>
 __global__ void __launch_bounds__(chunk_size) steer_kernel(DeviceBatch batch, std::uint32_t next) {
   Population& p = batch.populations[blockIdx.x];
   const bool finishes = next > 0 && p.ends_generation(next - 1);
-  if (finishes) reduce_chunks(p, p.summed(next - 1));
+  if (finishes) {
+    if constexpr (Bundled<Rule>) reduce_moments(p);
+    reduce_chunks(p, p.summed(next - 1));
+  }
   if (threadIdx.x == 0) {
     if (finishes) record_and_steer(p, (next - 1) / p.stages, block_memory);
     if (finishes || next == 0) refresh_constants<Rule>(p, finishes ? block_memory : nullptr);

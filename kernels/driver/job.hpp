@@ -1,6 +1,7 @@
 // One run of one population, as the host describes it to a driver, and what comes back.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -14,20 +15,29 @@
 namespace cavity::kernels {
 
 /// A compiled rule with the values of its parameters.
-struct BoundRule {
+struct BoundRule : Shape {
   const CompiledRule* compiled = nullptr;
   std::vector<std::byte> parameters;
-  int width = 0;
+  /// Bytes after the constants, for the rule's own use. They start as zeros.
+  std::size_t workspace = 0;
 };
 
+/// `table` is stored right after the parameters.
 template <class Parameters, class... Rules>
-BoundRule bind_rule(Variants<Rules...> /*list*/, const Parameters& parameters) {
+BoundRule bind_rule(Variants<Rules...> /*list*/, const Parameters& parameters,
+                    std::span<const double> table = {}) {
   const std::array widths{Rules::accepted_width(parameters)...};
   for (std::size_t i = 0; i < widths.size(); ++i) {
     if (widths[i] == 0) continue;
-    BoundRule bound{&compiled_rules<Variants<Rules...>>()[i],
-                    std::vector<std::byte>(sizeof parameters), widths[i]};
+    BoundRule bound{{.width = widths[i]},
+                    &compiled_rules<Variants<Rules...>>()[i],
+                    std::vector<std::byte>(sizeof parameters + table.size_bytes())};
     std::memcpy(bound.parameters.data(), &parameters, sizeof parameters);
+    std::ranges::copy(std::as_bytes(table), bound.parameters.begin() + sizeof parameters);
+    if constexpr (requires { parameters.shape(); }) {
+      static_cast<Shape&>(bound) = parameters.shape();
+      bound.workspace = parameters.workspace();
+    }
     return bound;
   }
   throw std::logic_error("no variant of the rule accepts these parameters");
@@ -55,13 +65,15 @@ struct Job {
   Schedule schedule;
   bool keep_members = false;
 
-  /// Floats read and written in one update of one member.
+  /// Floats read and written in one update of one part.
   [[nodiscard]] double floats_per_update() const {
     double members_moved = 0;
-    for (const Inputs& stage : inputs) members_moved += stage.mean + 1;
+    for (const Inputs& stage : inputs) members_moved += stage.mean * rule.reads + 1;
     return members_moved * rule.width;
   }
-  [[nodiscard]] double updates() const { return 1.0 * members * schedule.generations(); }
+  [[nodiscard]] double updates() const {
+    return 1.0 * members * rule.parts * schedule.generations();
+  }
   [[nodiscard]] double work() const { return floats_per_update() * updates(); }
 };
 

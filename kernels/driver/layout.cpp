@@ -49,17 +49,20 @@ Layout::Layout(const Job& job) : job_(&job) {
   for (int stage = 0; stage < rule.stages; ++stage) {
     const Inputs& inputs = job.inputs[stage];
     laws_[stage] = reserve(inputs.cumulative.size() * sizeof(double));
-    slot_capacity_ = std::max(slot_capacity_, neighbor_slots + most_inputs(inputs, job.steering));
+    slot_capacity_ =
+        std::max(slot_capacity_, job.rule.fan * (neighbors + most_inputs(inputs, job.steering)));
   }
   record_count_ = std::size_t{job.schedule.blocks} * (field::order + rule.observables);
-  constants_ = reserve(rule.constants_size);
+  constants_ = reserve(rule.constants_size + job.rule.workspace);
+  moments_ = reserve(job.rule.moments() * sizeof(double));
   slots_ = reserve(slot_capacity_ * sizeof(Slot));
   records_ = reserve(record_count_ * sizeof(double));
   head_bytes_ = end;
 
-  buffer_bytes_ = aligned((std::size_t{job.members} + tile_size) * job.rule.width * sizeof(float));
-  body_bytes_ =
-      2 * buffer_bytes_ + aligned(sizeof(double) * rule.observables * (job.members / chunk_size));
+  buffer_bytes_ =
+      aligned((std::size_t{job.members} + tile_size) * job.rule.floats() * sizeof(float));
+  const std::size_t sums = rule.observables + job.rule.moments();
+  body_bytes_ = 2 * buffer_bytes_ + aligned(sizeof(double) * sums * (job.members / chunk_size));
 }
 
 std::size_t Layout::total_bytes() const {
@@ -80,22 +83,24 @@ Population Layout::place(std::byte* head, std::byte* body) const {
   Population p{};
   p.key = job.key;
   p.members = job.members;
-  p.width = job.rule.width;
+  p.shape = job.rule;
   p.stages = rule.stages;
   p.observables = rule.observables;
   p.cheap_observables = rule.cheap_observables;
   p.informed_chance = to_chance(job.informed);
+  p.exports = job.keep_members;
   p.control = job.control;
   p.steering = job.steering;
   p.schedule = job.schedule;
   for (int stage = 0; stage < rule.stages; ++stage) {
     const Inputs& inputs = job.inputs[stage];
     p.laws[stage] = {inputs.poisson ? nullptr : reinterpret_cast<double*>(head + laws_[stage]),
-                     static_cast<int>(inputs.cumulative.size()), inputs.mean, inputs.graph_degree,
-                     interleaves(inputs)};
+                     static_cast<int>(inputs.cumulative.size()), inputs.mean,
+                     inputs.poisson ? inputs.mean : inputs.graph_degree, interleaves(inputs)};
   }
   p.buffers = {reinterpret_cast<float*>(body), reinterpret_cast<float*>(body + buffer_bytes_)};
   p.chunk_sums = reinterpret_cast<double*>(body + 2 * buffer_bytes_);
+  p.moments = reinterpret_cast<double*>(head + moments_);
   p.slots = reinterpret_cast<Slot*>(head + slots_);
   p.parameters = head;
   p.constants = head + constants_;

@@ -34,6 +34,7 @@ class Layout {
   std::size_t record_count_;
   std::array<std::size_t, max_stages> laws_{};
   std::size_t constants_;
+  std::size_t moments_;
   std::size_t slots_;
   std::size_t records_;
   std::size_t head_bytes_;

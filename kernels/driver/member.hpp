@@ -8,6 +8,17 @@
 
 namespace cavity::kernels {
 
+/// A bundled rule's member has several parts, which it reads and writes one at a time.
+template <class Rule>
+concept Bundled = requires { Rule::bundled; };
+
+/// A constant unless the rule is bundled, so that the others pay nothing for it.
+template <class Rule>
+CAVITY_INLINE int fan_of(const Population& p) {
+  return Bundled<Rule> ? p.shape.fan : 1;
+}
+
+/// One part of a member.
 template <class Rule, class Lanes>
 using Member = std::array<typename Lanes::Float, Rule::capacity>;
 
@@ -30,18 +41,34 @@ CAVITY_INLINE void apply_selection(const Population& p, const typename Rule::Con
   for (int x = 0; x < Rule::width(constants); ++x) member[x] = select(keep_old, old[x], member[x]);
 }
 
-/// Runs the stage that `step` belongs to.
+/// Runs the stage that `step` belongs to, and writes the member.
 template <class Rule, class Source>
 CAVITY_INLINE void run_stage(const typename Rule::Constants& constants, std::uint32_t step,
-                             Source& source, Member<Rule, Source>& member,
-                             Sums<Rule, Source>& sums) {
-  if constexpr (Rule::stages == 2) {
-    if (step % 2 == 0) {
-      Rule::first_stage(constants, source, member);
-      return;
+                             Source& source, Sums<Rule, Source>& sums) {
+  CAVITY_UNROLL
+  for (int i = 0; i < Rule::observables; ++i) sums[i] = 0.0F;
+  if constexpr (Bundled<Rule>) {
+    Rule::update(constants, source, sums);
+  } else {
+    Member<Rule, Source> member;
+    if (Rule::stages == 1 || step % 2 == 1) {
+      Rule::update(constants, source, member, sums);
+    } else if constexpr (Rule::stages == 2) {
+      Rule::first_stage(constants, source, member, sums);
     }
+    source.write(0, member);
   }
-  Rule::update(constants, source, member, sums);
+}
+
+template <class Rule, class Lanes>
+CAVITY_INLINE void start_part(const typename Rule::Constants& constants,
+                              typename Lanes::Mask informed, int part,
+                              Member<Rule, Lanes>& member) {
+  if constexpr (Bundled<Rule>) {
+    Rule::start(constants, informed, part, member);
+  } else {
+    Rule::start(constants, informed, member);
+  }
 }
 
 /// Pads the members of a tile that have fewer inputs than others in it.

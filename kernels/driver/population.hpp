@@ -16,8 +16,22 @@ inline constexpr std::uint32_t chunk_tiles = 8;
 inline constexpr std::uint32_t chunk_size = tile_size * chunk_tiles;
 inline constexpr int max_stages = 2;
 inline constexpr int max_observables = 16;
-/// Slots ahead of the children's, for the extra members that a measurement reads.
-inline constexpr int neighbor_slots = 2;
+/// Inputs ahead of the children, for the extra members that a measurement reads.
+inline constexpr int neighbors = 2;
+
+/// How a rule's members are laid out and read.
+struct Shape {
+  int width = 0;  ///< floats in one part
+  int parts = 1;  ///< more than one only for a bundled rule
+  int fan = 1;    ///< slots per input
+  int reads = 1;  ///< parts that the update of one part reads per input
+
+  [[nodiscard]] CAVITY_INLINE int floats() const { return width * parts; }
+  /// The products of two components, a ≥ b at [a (a + 1)/2 + b], that are summed over bundles.
+  [[nodiscard]] CAVITY_INLINE int moments() const {
+    return parts > 1 ? width * (width + 1) / 2 : 0;
+  }
+};
 
 /// What the controller moves to hold the order parameter at its target.
 enum class Knob : std::uint8_t {
@@ -83,11 +97,12 @@ struct Slot {
 struct Population {
   std::uint64_t key;
   std::uint32_t members;
-  int width;
+  Shape shape;
   int stages;
   int observables;
   int cheap_observables;
   std::int32_t informed_chance;
+  bool exports;  ///< the last generation is for the host to read
   double control;
   Steering steering;
   Schedule schedule;
@@ -96,7 +111,8 @@ struct Population {
   /// Component x of member i is at [x × stride + i]. A row repeats its first tile at its end,
   /// so no read wraps around. Step s reads buffer s mod 2 and writes the other.
   std::array<float*, 2> buffers;
-  double* chunk_sums;  ///< [observable][chunk]
+  double* chunk_sums;  ///< [observable or moment][chunk]
+  double* moments;     ///< their means over the last generation
   Slot* slots;
   const void* parameters;
   void* constants;
@@ -113,7 +129,9 @@ struct Population {
     return std::size_t{members} + tile_size;
   }
   /// A run is a tile, or a chunk where the population outgrows the caches: longer runs stream.
-  [[nodiscard]] CAVITY_INLINE int run_bits() const { return members >= (1U << 18) ? 8 : 5; }
+  [[nodiscard]] CAVITY_INLINE int run_bits() const {
+    return members >= (1U << 18) / shape.parts ? 8 : 5;
+  }
   [[nodiscard]] CAVITY_INLINE std::uint32_t chunks() const { return members / chunk_size; }
   [[nodiscard]] CAVITY_INLINE std::uint32_t steps() const {
     return schedule.generations() * stages;
@@ -122,12 +140,27 @@ struct Population {
     return (step + 1) % stages == 0;
   }
   [[nodiscard]] CAVITY_INLINE bool measures(std::uint32_t step) const {
-    return ends_generation(step) && schedule.measures(step / stages);
+    return schedule.measures(step / stages);
+  }
+  [[nodiscard]] CAVITY_INLINE bool selects(std::uint32_t step) const {
+    return steering.knob == Knob::selection && ends_generation(step) && !exporting(step);
+  }
+  [[nodiscard]] CAVITY_INLINE bool exporting(std::uint32_t step) const {
+    return exports && step + 1 == steps();
   }
   /// How many of the rule's observables this step sums.
   [[nodiscard]] CAVITY_INLINE int summed(std::uint32_t step) const {
-    if (!ends_generation(step)) return 0;
-    return measures(step) ? observables : cheap_observables;
+    if (measures(step)) return observables;
+    return ends_generation(step) ? cheap_observables : 0;
+  }
+  [[nodiscard]] CAVITY_INLINE double* sums_of(int observable) const {
+    return chunk_sums + std::size_t{chunks()} * observable;
+  }
+  /// A second stage adds to what the first has measured.
+  CAVITY_INLINE void put_sum(std::uint32_t step, int observable, std::uint32_t chunk,
+                             double sum) const {
+    double& place = sums_of(observable)[chunk];
+    place = step % stages > 0 && measures(step) ? place + sum : sum;
   }
 };
 

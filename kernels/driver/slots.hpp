@@ -21,17 +21,19 @@ CAVITY_INLINE void plan_degrees(Population& p, std::uint32_t step) {
   const InputLaw& law = p.laws[step % p.stages];
   const double u = random_words({p.key, Purpose::step, step}, 0, 0)[0] * 0x1p-32;
   int count = 0;
-  while (count < neighbor_slots) p.slots[count++].first_rank = 0;
-  const auto add_slot = [&](double share_without) {
+  const auto add_input = [&](double share_without) {
     const double first = share_without * p.members + u;
-    if (first < p.members) p.slots[count++].first_rank = static_cast<std::uint32_t>(first);
-    return first < p.members;
+    if (first >= p.members) return false;
+    for (int branch = 0; branch < p.shape.fan; ++branch) {
+      p.slots[count++].first_rank = static_cast<std::uint32_t>(first);
+    }
+    return true;
   };
+  for (int j = 0; j < neighbors; ++j) add_input(0);
 
   if (law.cumulative != nullptr) {
     int j = 0;
-    while (j < law.size && add_slot(law.cumulative[j])) ++j;
-    p.graph_degree = static_cast<float>(law.graph_degree);
+    while (j < law.size && add_input(law.cumulative[j])) ++j;
   } else {
     const bool steered = p.steering.knob == Knob::degree && p.ends_generation(step);
     const double mean = steered ? p.knob : law.poisson_mean;
@@ -44,16 +46,17 @@ CAVITY_INLINE void plan_degrees(Population& p, std::uint32_t step) {
       total += term;
       term *= mean / (j + 1);
     }
-    for (int j = 0; j < low; ++j) add_slot(0);
+    for (int j = 0; j < low; ++j) add_input(0);
     double below = 0;
     term = 1 / total;
     for (int j = low; j < high; ++j) {
       below += term;
       term *= mean / (j + 1);
-      if (!add_slot(below)) break;
+      if (!add_input(below)) break;
     }
-    p.graph_degree = static_cast<float>(mean);
   }
+  p.graph_degree = static_cast<float>(
+      p.steering.knob == Knob::degree ? p.knob : p.laws[p.stages - 1].graph_degree);
   p.slot_count = count;
 }
 
@@ -132,7 +135,7 @@ class Ranks {
 
 /// The number of slots, the neighbors' included, that the member of this rank reads.
 CAVITY_INLINE int slots_of(const Population& p, std::uint32_t rank) {
-  int low = neighbor_slots;
+  int low = neighbors;
   int high = p.slot_count;
   if (p.slots[high - 1].first_rank <= rank) return high;
   while (low < high) {

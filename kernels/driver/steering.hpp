@@ -1,6 +1,7 @@
 // What happens between generations: record the sums, move the knob, refresh the rule's constants.
 #pragma once
 
+#include "kernels/driver/member.hpp"
 #include "kernels/driver/population.hpp"
 #include "kernels/lanes/math.hpp"
 
@@ -51,6 +52,9 @@ CAVITY_INLINE void refresh_constants(Population& p, const double* means) {
   }
   if constexpr (requires { Rule::correct(constants, means); }) {
     if (means != nullptr) Rule::correct(constants, means);
+  }
+  if constexpr (Bundled<Rule>) {
+    if (means != nullptr) Rule::balance(constants, p.moments, 1.0 * p.members * p.shape.parts);
   }
   if (p.steering.knob == Knob::selection) p.selection_chance = to_chance(greater(p.knob, -p.knob));
 }

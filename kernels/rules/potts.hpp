@@ -8,19 +8,18 @@
 #pragma once
 
 #include <array>
-#include <numbers>
 
 #include "kernels/lanes/math.hpp"
 #include "kernels/rules/alphabets.hpp"
-#include "kernels/rules/reconstruction.hpp"
+#include "kernels/rules/posterior.hpp"
 
 namespace cavity::kernels {
 
 struct PottsParameters {
   int q;
-  bool antiferro;    ///< ε > 1 − 1/q
-  bool hard;         ///< ε = 0 or 1 rules colors out, and is not just a rounded value
-  bool vertex_root;  ///< report on a root with a vertex's degree
+  bool antiferro;  ///< ε > 1 − 1/q
+  bool hard;       ///< ε = 0 or 1 rules colors out, and is not just a rounded value
+  View view;
 };
 
 template <int Extent>
@@ -89,50 +88,30 @@ struct PottsRule {
 
   template <class Float>
   CAVITY_INLINE static Float order(const Constants& c, const Vector<Float>& member) {
-    return squared_distance(c, member, neutral(c, 0, 0));
+    return squared_distance(width(c), member, neutral(c, 0, 0));
   }
 
   template <class Source, class Float>
   CAVITY_INLINE static void update(const Constants& c, Source& source, Vector<Float>& eta,
                                    std::array<Float, observables>& sums) {
-    const auto redraw_word = source.draw();
+    const auto own_word = source.draw();
     if (c.given.hard) {
       multiply_children<true>(c, source, eta);
     } else {
       multiply_children<false>(c, source, eta);
     }
+    const Float chance = add_side_information(width(c), c.given.view, 0, own_word, eta);
     const float share = 1.0F / to_float(width(c));
-    sums[observable::order] = squared_distance(c, eta, share);
+    sums[observable::order] = squared_distance(width(c), eta, share);
     sums[observable::linear_psi] = eta[0] - share;
     if (source.measuring()) measure(c, source, eta, sums);
-    redraw(c, redraw_word, eta);
-    if (c.given.antiferro) complement(c, eta);
+    if (c.given.view.bayes()) redraw(width(c), chance, eta);
+    if (c.given.antiferro && !source.exporting()) complement(width(c), eta);
   }
 
  private:
   /// Under the planted law, eight factors of at most q neither overflow nor all underflow.
   static constexpr int rescale_every = 8;
-
-  template <class Float>
-  CAVITY_INLINE static Float squared_distance(const Constants& c, const Vector<Float>& v,
-                                              float center) {
-    Float sum = (v[0] - center) * (v[0] - center);
-    CAVITY_UNROLL
-    for (int x = 1; x < width(c); ++x) sum = sum + (v[x] - center) * (v[x] - center);
-    return sum;
-  }
-
-  template <class Float>
-  CAVITY_INLINE static void normalize(const Constants& c, Vector<Float>& v) {
-    // The true color is never ruled out, and keeping it positive keeps the sum so.
-    v[0] = greater(v[0], Float(0x1p-120F));
-    Float sum = v[0];
-    CAVITY_UNROLL
-    for (int x = 1; x < width(c); ++x) sum = sum + v[x];
-    const Float scale = Float(1.0F) / sum;
-    CAVITY_UNROLL
-    for (int x = 0; x < width(c); ++x) v[x] = v[x] * scale;
-  }
 
   /// Rotates a child from color 0 to a color drawn from π(·|0).
   template <class Float, class Int>
@@ -152,7 +131,7 @@ struct PottsRule {
       if constexpr (Hard) floor[x] = smallest_weight;
     }
     for (int i = 0; i < source.inputs(); ++i) {
-      if (i > 0 && i % rescale_every == 0) normalize(c, eta);
+      if (i > 0 && i % rescale_every == 0) normalize(width(c), eta);
       Vector<Float> child;
       source.read(i, child);
       recolor(c, source.draw(), child);
@@ -167,55 +146,11 @@ struct PottsRule {
         }
       }
     }
-    normalize(c, eta);
+    normalize(width(c), eta);
     CAVITY_UNROLL
     for (int x = 0; x < width(c); ++x) {
       eta[x] = greater(eta[x], Hard ? floor[x] : Float(smallest_weight));
     }
-  }
-
-  /// Draws a color from η and makes it color 0. By Bayes' rule the law is unchanged, and the two
-  /// estimators of Ψ cannot drift apart.
-  template <class Float, class Int>
-  CAVITY_INLINE static void redraw(const Constants& c, Int word, Vector<Float>& eta) {
-    Float total = eta[0];
-    CAVITY_UNROLL
-    for (int x = 1; x < width(c); ++x) total = total + eta[x];
-    const Float point = uniform(word) * total;
-    Float below = 0.0F;
-    Int color = 0;
-    CAVITY_UNROLL
-    for (int x = 0; x < width(c) - 1; ++x) {
-      below = below + eta[x];
-      color = color + select(below < point, Int(1), Int(0));
-    }
-    rotate(eta, width(c), color, 1);
-  }
-
-  /// 1 − η(x) as the sum of the other components, which does not cancel.
-  template <class Float>
-  CAVITY_INLINE static void complement(const Constants& c, Vector<Float>& eta) {
-    Vector<Float> after;
-    after[width(c) - 1] = 0.0F;
-    CAVITY_UNROLL
-    for (int x = width(c) - 1; x > 0; --x) after[x - 1] = after[x] + eta[x];
-    Float before = 0.0F;
-    CAVITY_UNROLL
-    for (int x = 0; x < width(c); ++x) {
-      const Float own = eta[x];
-      eta[x] = before + after[x];
-      before = before + own;
-    }
-  }
-
-  /// The mean of y log y − y + 1 over y = scale × v(x).
-  template <class Float>
-  CAVITY_INLINE static Float mean_divergence(const Constants& c, const Vector<Float>& v,
-                                             float scale) {
-    Float sum = 0.0F;
-    CAVITY_UNROLL
-    for (int x = 0; x < width(c); ++x) sum = sum + divergence(v[x] * scale);
-    return sum / to_float(width(c));
   }
 
   /// e = E log z_e for an edge between two members, summed over their relative rotations, and
@@ -262,38 +197,14 @@ struct PottsRule {
     const Float edge = sums[observable::degree_conjugate];
     CAVITY_UNROLL
     for (int x = 0; x < width(c); ++x) vertex[x] = eta[x] * message[x];
-    normalize(c, vertex);
+    normalize(width(c), vertex);
 
     const Float weight = source.vertex_weight();
-    const Float at_vertex = mean_divergence(c, vertex, q);
+    const Float at_vertex = mean_divergence(width(c), vertex, q);
     sums[observable::complexity] =
-        weight * at_vertex + (edge * 0.5F - mean_divergence(c, message, 1)) * source.graph_degree();
-    if (c.given.vertex_root) {
-      describe_root(c, vertex, at_vertex, weight, sums);
-    } else {
-      describe_root(c, eta, mean_divergence(c, eta, q), Float(1.0F), sums);
-    }
-  }
-
-  template <class Float>
-  CAVITY_INLINE static void describe_root(const Constants& c, const Vector<Float>& eta, Float nats,
-                                          Float weight, std::array<Float, observables>& sums) {
-    const float share = 1.0F / to_float(width(c));
-    Float excess = greater(eta[0] - share, Float(0.0F));
-    Float best = eta[0];
-    Float rivals = 0.0F;
-    CAVITY_UNROLL
-    for (int x = 1; x < width(c); ++x) {
-      excess = excess + greater(eta[x] - share, Float(0.0F));
-      best = greater(best, eta[x]);
-      rivals = rivals + eta[x];
-    }
-    sums[observable::psi] = weight * squared_distance(c, eta, share);
-    sums[observable::information] = weight * nats * std::numbers::log2e_v<float>;
-    sums[observable::tv] = weight * excess;
-    sums[observable::advantage] = weight * (best - share);
-    sums[observable::frozen] =
-        c.given.hard ? select(rivals > Float(0.0F), Float(0.0F), weight) : Float(0.0F);
+        weight * at_vertex +
+        (edge * 0.5F - mean_divergence(width(c), message, 1)) * source.graph_degree();
+    describe_symmetric_root(width(c), c.given.view, eta, vertex, at_vertex, weight, sums);
   }
 };
 

@@ -14,12 +14,13 @@ inline constexpr int information = 3;  ///< D(η‖p) in bits
 inline constexpr int tv = 4;
 inline constexpr int advantage = 5;  ///< max η − max p
 inline constexpr int frozen = 6;
+inline constexpr int overlap = 7;  ///< η(true state) − p(true state)
 
 /// Σ of the population that was read, which is one generation older than the rest.
-inline constexpr int complexity = 7;
+inline constexpr int complexity = 8;
 /// ∂Σ/∂(Poisson mean) and ∂Σ/∂(the rule's parameter) at a fixed point, up to constant factors.
-inline constexpr int degree_conjugate = 8;
-inline constexpr int rule_conjugate = 9;
-inline constexpr int count = 10;
+inline constexpr int degree_conjugate = 9;
+inline constexpr int rule_conjugate = 10;
+inline constexpr int count = 11;
 
 }  // namespace cavity::kernels::observable

@@ -84,8 +84,8 @@ struct QuorumRule : ScalarRule<Toy::quorum> {
 /// XORSAT at m = 1: a check is known if all its inputs are, and a variable if any check is.
 struct ParityRule : ScalarRule<Toy::parity> {
   template <class Source, class Float>
-  CAVITY_INLINE static void first_stage(const Constants& /*c*/, Source& source,
-                                        One<Float>& member) {
+  CAVITY_INLINE static void first_stage(const Constants& /*c*/, Source& source, One<Float>& member,
+                                        One<Float>& /*sums*/) {
     member[0] =
         greater(sum_of_inputs(source) - kernels::to_float(source.inputs() - 1), Float(0.0F));
   }
