@@ -22,6 +22,8 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+# As headers alone, since its package would link a shared library.
+find_path(CAVITY_TOML_DIR toml++/toml.h REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 # Debian has no static fmt, and the header-only one is slow to compile.

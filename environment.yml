@@ -14,6 +14,7 @@ dependencies:
   - libboost-devel
   - libhwy
   - nlohmann_json
+  - tomlplusplus
   # Leave these out for a build with the CPU backends only, and keep cuda-cccl for the tests.
   - cuda-version=13.0
   - cuda-nvcc

@@ -1,35 +1,60 @@
 add_library(cavity_host OBJECT
   bench/bench.cpp
+  bounds/bounds.cpp
+  bounds/counts.cpp
+  bounds/symmetric.cpp
   branch/branch.cpp
   branch/fit.cpp
   branch/locate.cpp
   branch/shape.cpp
   branch/solvability.cpp
   branch/survey.cpp
+  channel/broadcast.cpp
+  channel/spectrum.cpp
+  channel/tables.cpp
+  exact/atoms.cpp
+  exact/enumerate.cpp
+  exact/supports.cpp
   io/degree_law.cpp
   io/estimate.cpp
+  io/kernel_file.cpp
+  io/matrix_file.cpp
+  io/npy.cpp
   io/rows.cpp
   io/table_file.cpp
   io/text.cpp
+  model/block_model.cpp
+  model/channel.cpp
+  model/constraint.cpp
+  model/custom.cpp
   model/ensemble.cpp
+  model/field.cpp
   model/parameters.cpp
   model/point.cpp
   model/potts.cpp
   model/registry.cpp
+  model/setting.cpp
   population/executor.cpp
   population/runner.cpp
   reconstruct/fixed_point.cpp
+  reconstruct/posteriors.cpp
   reconstruct/reconstruct.cpp
   reconstruct/relaxation.cpp
+  reference/channel.cpp
+  reference/constraint.cpp
   reference/potts.cpp
   threshold/edge.cpp
   threshold/integer.cpp
+  threshold/rigidity.cpp
   threshold/threshold.cpp
   threshold/transitions.cpp
-  threshold/variation.cpp)
+  threshold/variation.cpp
+  threshold/weak_start.cpp)
 target_link_libraries(cavity_host PRIVATE
   cavity::extend Boost::headers Eigen3::Eigen ${CAVITY_FMT})
-set_source_files_properties(reference/potts.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
+set_source_files_properties(reference/channel.cpp reference/constraint.cpp reference/potts.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Eigen's own SIMD would round differently on different processors.
 target_compile_definitions(cavity_host PRIVATE
   CAVITY_VERSION="${PROJECT_VERSION}" EIGEN_DONT_VECTORIZE)

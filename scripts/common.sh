@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034
 build_packages=(cmake g++ ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev
-  libhwy-dev nlohmann-json3-dev)
+  libhwy-dev libtomlplusplus-dev nlohmann-json3-dev)
 # shellcheck disable=SC2034
 test_packages=(libboost-context-dev libgtest-dev)
 # The SIMT harness needs Thrust, which otherwise comes with nvcc.

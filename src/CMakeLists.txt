@@ -3,6 +3,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 add_executable(cavity_program
   bench.cpp
+  bounds.cpp
   command.cpp
   devices.cpp
   formats.cpp
@@ -10,6 +11,7 @@ add_executable(cavity_program
   options.cpp
   reconstruct.cpp
   report.cpp
+  theory.cpp
   threshold.cpp)
 set_target_properties(cavity_program PROPERTIES
   OUTPUT_NAME cavity RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

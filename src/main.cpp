@@ -9,8 +9,11 @@
 namespace cavity::program {
 namespace {
 
-void declare(CLI::App& app, const Command& command) {
-  CLI::App& parser = *app.add_subcommand(command.name, command.summary);
+const CLI::App* declare(CLI::App& app, const Command& command) {
+  const std::size_t space = command.name.find(' ');
+  CLI::App& parent =
+      space == std::string::npos ? app : *app.get_subcommand(command.name.substr(0, space));
+  CLI::App& parser = *parent.add_subcommand(command.name.substr(space + 1), command.summary);
   parser.footer("Examples:\n" + command.examples);
   for (const Option& option : command.options) {
     CLI::Option* declared =
@@ -18,16 +21,19 @@ void declare(CLI::App& app, const Command& command) {
                              : parser.add_option(option.name, option.help)->type_name(option.value);
     declared->group(option.group);
   }
+  return &parser;
 }
 
 int run(int argc, char** argv) {
-  const std::vector commands{threshold_command(), reconstruct_command(), bench_command(),
-                             devices_command()};
+  const std::vector commands{threshold_command(),   reconstruct_command(), bounds_command(),
+                             variational_command(), bench_command(),       devices_command()};
   CLI::App app("The cavity method on sparse random graphs.", "cavity");
   app.set_version_flag("--version", "cavity " + version());
   app.require_subcommand(0, 1);
   app.footer("`cavity COMMAND --help` has each command's options and examples.");
-  for (const Command& command : commands) declare(app, command);
+  app.add_subcommand("theory", "Closed forms")->require_subcommand(1);
+  std::map<std::string, const CLI::App*> parsers;
+  for (const Command& command : commands) parsers[command.name] = declare(app, command);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -37,7 +43,7 @@ int run(int argc, char** argv) {
   }
 
   for (const Command& command : commands) {
-    const CLI::App& parser = *app.get_subcommand(command.name);
+    const CLI::App& parser = *parsers.at(command.name);
     if (!parser.parsed()) continue;
     Arguments arguments{"cavity"};
     for (const char* word : std::span(argv, argc).subspan(1)) {

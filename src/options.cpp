@@ -14,16 +14,61 @@ namespace {
 
 std::string option_name(const Parameter& parameter) { return fmt::format("--{}", parameter.name); }
 
+/// What `read` makes of the file that the option names; nothing if it is not given.
+template <class Contents>
+Contents read_file(const Arguments& arguments, const std::string& option,
+                   Contents (*read)(const std::filesystem::path&)) try {
+  const std::optional<std::string> name = arguments.text(option);
+  return name ? read(*name) : Contents();
+} catch (const InputError& error) {
+  throw InputError(fmt::format("{}: {}", option, error.what()));
+}
+
 DegreeLaw read_law(const Arguments& arguments, const std::string& option) {
   const std::optional<std::string> text = arguments.text(option);
-  if (!text) return {};
   std::error_code ignored;
-  if (!std::filesystem::exists(*text, ignored)) return parse_degree_law(*text, option);
-  try {
-    return read_degree_law(*text);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", option, error.what()));
+  if (text && !std::filesystem::exists(*text, ignored)) return parse_degree_law(*text, option);
+  return read_file(arguments, option, read_degree_law);
+}
+
+std::vector<double> read_priors(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.text("--priors");
+  if (!text) return {};
+  std::vector<double> priors;
+  for (const std::string_view word : split(*text, ",")) {
+    const std::optional<double> prior = parse_number(word);
+    if (!prior) {
+      throw InputError(
+          fmt::format("--priors takes a probability per state, as in 0.3,0.7, not '{}'", *text));
+    }
+    priors.push_back(*prior);
   }
+  return priors;
+}
+
+/// The model with its tables, and none of its numbers yet.
+Model read_model(const Arguments& arguments) {
+  const std::vector<std::string> models = model_names();
+  const std::optional<std::string> word = arguments.text("model");
+  if (!word) throw InputError(fmt::format("name a model: {}", fmt::join(models, ", ")));
+  const std::string& name = models[choose("the model", *word, models)];
+  for (const auto& [option, owners] : {std::pair<std::string, std::string>{"--matrix", "channel"},
+                                       {"--kernels", "channel"},
+                                       {"--affinity", "sbm"},
+                                       {"--priors", "channel and sbm"}}) {
+    if (arguments.text(option) && owners.find(name) == std::string::npos) {
+      throw InputError(fmt::format("{} applies to {}, not to {}", option, owners, name));
+    }
+  }
+  if (name == "channel") {
+    return Channel{read_file(arguments, "--matrix", read_matrix),
+                   read_file(arguments, "--kernels", read_kernels), read_priors(arguments)};
+  }
+  if (name == "sbm") {
+    return BlockModel{.affinity = read_file(arguments, "--affinity", read_affinity),
+                      .priors = read_priors(arguments)};
+  }
+  return {name};
 }
 
 std::uint64_t read_seed(const Arguments& arguments) {
@@ -49,28 +94,27 @@ std::vector<Option> point_options() {
   const std::string model = "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)";
   const std::string ensemble = "Ensemble (give one)";
   std::vector<Option> options{
-      {"model", "NAME", fmt::to_string(fmt::join(model_names(), " or ")), "Positionals"}};
+      {"model", "NAME", fmt::to_string(fmt::join(model_names(), ", ")), "Positionals"}};
   for (const Parameter& parameter : parameters()) {
     constexpr std::array values{"INTEGERS", "NUMBERS", ""};
     options.push_back({option_name(parameter), values.at(static_cast<std::size_t>(parameter.type)),
                        std::string(parameter.help),
                        parameter.owner == Parameter::Owner::model ? model : ensemble});
   }
+  const std::string tables = "Tables";
   return join({options,
                {{"--degrees", "LAW", "The graph's degree law: 2:0.5,3:0.5 or a file", ensemble},
                 {"--offspring", "LAW", "The tree's offspring law: 1:0.5,3:0.5 or a file", ensemble},
-                {"--root", "WHICH",
-                 "The root's children follow the offspring law (default) or are a "
-                 "vertex's degree: offspring or vertex",
-                 "Options"}}});
+                {"--matrix", "FILE", "A channel, with a row per parent state", tables},
+                {"--kernels", "FILE", "A mixture of one-to-many kernels, in TOML", tables},
+                {"--affinity", "FILE",
+                 "A block model: n times the chance of an edge between two groups", tables},
+                {"--priors", "LIST", "The groups' sizes, or the root's law for a channel: 0.3,0.7",
+                 tables}}});
 }
 
 std::vector<Point> read_points(const Arguments& arguments) {
-  const std::vector<std::string> models = model_names();
-  if (!arguments.text("model")) {
-    throw InputError(fmt::format("name a model: {}", fmt::join(models, " or ")));
-  }
-  const Point base{{models[choose("the model", arguments.text("model").value_or(""), models)]},
+  const Point base{read_model(arguments),
                    {.degrees = read_law(arguments, "--degrees"),
                     .offspring = read_law(arguments, "--offspring")}};
   std::vector<ScanAxis> axes;
@@ -84,18 +128,33 @@ std::vector<Point> read_points(const Arguments& arguments) {
   return scan(base, axes);
 }
 
+Option vary_option() {
+  return {
+      "--vary", "NAME",
+      "The option to solve for (default: eps, beta, fugacity, noise, poisson or alpha, by model)",
+      "Options"};
+}
+
+Option root_option() {
+  return {"--root", "WHICH",
+          "The root's children follow the offspring law (default) or are a vertex's degree: "
+          "offspring or vertex",
+          "Options"};
+}
+
 Root read_root(const Arguments& arguments) {
   return static_cast<Root>(arguments.choice("--root", {"offspring", "vertex"}));
 }
 
 std::vector<Option> run_options() {
   const std::string group = "Running";
-  return {{"--backend", "NAME", "auto (default), cuda, cpu or reference", group},
-          {"--threads", "N", "CPU threads (default: all)", group},
-          {"--seed", "N", "The same seed and options give the same results (default: 1)", group},
-          {"--population", "N", "Members of one population (default: chosen for the task)", group},
-          {"--replicas", "N", "Independent populations (default: chosen for the task)", group},
-          {"--memory", "GB", "Memory for populations (default: what there is)", group}};
+  return {
+      {"--backend", "NAME", "auto (default), cuda, cpu or reference", group},
+      {"--threads", "N", "CPU threads (default: all)", group},
+      {"--seed", "N", "The same seed and options give the same results (default: 1)", group},
+      {"--population", "N", "Posteriors in one population (default: chosen for the task)", group},
+      {"--replicas", "N", "Independent populations (default: chosen for the task)", group},
+      {"--memory", "GB", "Memory for populations (default: what there is)", group}};
 }
 
 RunOptions read_run_options(const Arguments& arguments) {

@@ -13,9 +13,12 @@ namespace cavity::program {
 
 std::vector<Option> join(std::initializer_list<std::vector<Option>> groups);
 
-/// The model, the ensemble and the root.
+/// The model and the ensemble.
 std::vector<Option> point_options();
 std::vector<Point> read_points(const Arguments& arguments);
+
+Option vary_option();
+Option root_option();
 Root read_root(const Arguments& arguments);
 
 std::vector<Option> run_options();

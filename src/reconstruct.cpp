@@ -1,26 +1,56 @@
 #include "cavity/reconstruct.hpp"
 
+#include <fmt/format.h>
+
+#include "cavity/errors.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
 
 namespace cavity::program {
 namespace {
 
+/// One file for one point. In a scan, pop.npy becomes pop.1.npy, pop.2.npy and so on, by row.
+std::vector<std::string> dump_files(const Arguments& arguments, std::size_t rows) {
+  constexpr std::size_t most_files = 256;
+  const std::optional<std::string> name = arguments.text("--dump");
+  if (!name) return {};
+  if (rows > most_files) {
+    throw InputError(
+        fmt::format("--dump takes a scan of at most {} points, not {}", most_files, rows));
+  }
+  const std::filesystem::path path(*name);
+  std::vector<std::string> files;
+  for (std::size_t row = 1; row <= rows; ++row) {
+    const std::string ending = fmt::format("{}{}", row, path.extension().string());
+    files.push_back(rows == 1 ? *name
+                              : std::filesystem::path(path).replace_extension(ending).string());
+    check_writable(arguments, "--dump", files.back());
+  }
+  return files;
+}
+
 int run(const Arguments& arguments) {
   const std::vector<Point> points = read_points(arguments);
   Report report(arguments, "--history");
+  const std::vector<std::string> dumps = dump_files(arguments, points.size());
   ReconstructOptions options{.depth = arguments.small_integer("--depth"),
                              .root = read_root(arguments),
                              .history = report.wants_side_file(),
+                             .enumerate = arguments.text("--enumerate").has_value(),
+                             .keep_posteriors = !dumps.empty(),
                              .run = read_run_options(arguments)};
-  report.watch(options.run);
+  if (!options.enumerate) report.watch(options.run);
   std::vector<Row> rows;
   std::vector<Row> history;
-  for (const Reconstruction& result : reconstruct(points, options)) {
+  const std::vector<Reconstruction> results = reconstruct(points, options);
+  for (const Reconstruction& result : results) {
     rows.push_back(to_row(result));
     for (Row& row : history_rows(result)) history.push_back(std::move(row));
   }
-  return report.finish(rows, history);
+  const int status = report.finish(rows, history);
+  for (std::size_t row = 0; row < dumps.size(); ++row)
+    write_npy(dumps[row], results[row].posteriors);
+  return status;
 }
 
 }  // namespace
@@ -29,11 +59,16 @@ Command reconstruct_command() {
   return {"reconstruct", "Measure what the leaves of a tree know about its root (1RSB at m = 1)",
           "  cavity reconstruct potts --q 5 --children 2 --eps 0.20:0.24:9 --format csv\n"
           "  cavity reconstruct coloring --q 4 --poisson 9.7\n"
-          "  cavity reconstruct potts --q 3 --degrees 2:0.5,3:0.5 --beta 2 --depth 10",
+          "  cavity reconstruct potts --q 3 --degrees 2:0.5,3:0.5 --beta 2 --depth 10\n"
+          "  cavity reconstruct sbm --q 5 --cin 0 --cout 17.5 --init 1,0.01\n"
+          "  cavity reconstruct channel --matrix channel.csv --children 2 --depth 3 --enumerate",
           join({point_options(),
                 {{"--depth", "N", "Stop at this depth (default: the limit of infinite depth)",
                   "Options"},
-                 {"--history", "FILE", "Write the observables at each depth, as CSV", "Output"}},
+                 {"--enumerate", "", "Compute a small --depth exactly", "Options"},
+                 root_option(),
+                 {"--history", "FILE", "Write the observables at each depth, as CSV", "Output"},
+                 {"--dump", "FILE", "Write the final population, as a NumPy .npy file", "Output"}},
                 run_options(),
                 output_options()}),
           run};

@@ -20,20 +20,7 @@ constexpr const char* clear_line = "\r\x1b[K";
 
 std::optional<std::string> writable_file(const Arguments& arguments, const std::string& option) {
   std::optional<std::string> name = arguments.text(option);
-  if (!name) return name;
-  const fs::path path(*name);
-  std::error_code ignored;
-  const bool exists = fs::exists(path, ignored);
-  const bool has_data = fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > 0;
-  if (has_data && !arguments.text("--force")) {
-    throw InputError(
-        fmt::format("{}: {} exists. Give another name, or --force to replace it", option, *name));
-  }
-  const fs::path target = exists ? path : (path.has_parent_path() ? path.parent_path() : ".") / "";
-  if (!path.has_filename() || fs::is_directory(path, ignored) ||
-      access(target.c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("{}: '{}' cannot be written", option, *name));
-  }
+  if (name) check_writable(arguments, option, *name);
   return name;
 }
 
@@ -51,6 +38,32 @@ bool is_ok(const Row& row) {
 
 }  // namespace
 
+void check_writable(const Arguments& arguments, const std::string& option,
+                    const std::string& name) {
+  const fs::path path(name);
+  std::error_code ignored;
+  const bool exists = fs::exists(path, ignored);
+  const bool has_data = fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > 0;
+  if (has_data && !arguments.text("--force")) {
+    throw InputError(
+        fmt::format("{}: {} exists. Give another name, or --force to replace it", option, name));
+  }
+  const fs::path target = exists ? path : (path.has_parent_path() ? path.parent_path() : ".") / "";
+  if (!path.has_filename() || fs::is_directory(path, ignored) ||
+      access(target.c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("{}: '{}' cannot be written", option, name));
+  }
+  const auto resolved = [](const std::string& text) {
+    return fs::weakly_canonical(fs::absolute(text));
+  };
+  for (const std::string other : {"--output", "--history", "--branch"}) {
+    const std::optional<std::string> taken = arguments.text(other);
+    if (other != option && taken && !taken->empty() && resolved(*taken) == resolved(name)) {
+      throw InputError(fmt::format("{} and {} name the same file", option, other));
+    }
+  }
+}
+
 std::vector<Option> output_options() {
   const std::string group = "Output";
   return {{"--format", "NAME", "table (default), csv or json", group},
@@ -65,14 +78,7 @@ Report::Report(const Arguments& arguments, const std::string& side_option)
       side_file_(writable_file(arguments, side_option)),
       format_(static_cast<Format>(arguments.choice("--format", {"table", "csv", "json"}))),
       quiet_(arguments.text("--quiet").has_value()) {
-  if (!file_) return;
-  const auto resolved = [](const std::string& name) {
-    return fs::weakly_canonical(fs::absolute(name));
-  };
-  if (side_file_ && resolved(*file_) == resolved(*side_file_)) {
-    throw InputError(fmt::format("--output and {} name the same file", side_option));
-  }
-  if (arguments.text("--format")) return;
+  if (!file_ || arguments.text("--format")) return;
   if (file_->ends_with(".csv")) format_ = Format::csv;
   if (file_->ends_with(".json")) format_ = Format::json;
 }

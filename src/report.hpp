@@ -15,6 +15,9 @@ namespace cavity::program {
 
 std::vector<Option> output_options();
 
+/// Throws InputError if the file cannot be written, or has data and there is no `--force`.
+void check_writable(const Arguments& arguments, const std::string& option, const std::string& name);
+
 /// Made before the work starts, so that a file that cannot be written costs no result.
 class Report {
  public:

@@ -11,12 +11,13 @@ namespace {
 
 std::vector<Kind> read_kinds(const Arguments& arguments) {
   constexpr std::array meanings{Kind::reconstruction, Kind::reconstruction, Kind::condensation,
-                                Kind::kesten_stigum};
+                                Kind::kesten_stigum, Kind::rigidity};
   const std::string text = arguments.text("--kind").value_or("reconstruction");
   std::vector<Kind> kinds;
   for (const std::string_view word : split(text, ",")) {
     kinds.push_back(meanings.at(
-        choose("--kind", word, {"reconstruction", "clustering", "condensation", "kesten-stigum"})));
+        choose("--kind", word,
+               {"reconstruction", "clustering", "condensation", "kesten-stigum", "rigidity"})));
   }
   return kinds;
 }
@@ -53,12 +54,15 @@ Command threshold_command() {
       "  cavity threshold coloring --q 4 --vary poisson\n"
       "  cavity threshold potts --q 5,7,10,15 --children 2\n"
       "  cavity threshold potts --q 4 --children 9 --antiferro --tol 5e-6\n"
-      "  cavity threshold coloring --q 3:6 --vary degree --kind clustering,condensation",
+      "  cavity threshold coloring --q 3:6 --vary degree --kind clustering,condensation\n"
+      "  cavity threshold nae --arity 5 --kind clustering,rigidity\n"
+      "  cavity threshold channel --matrix channel.csv --children 3",
       join({point_options(),
             {{"--kind", "KINDS",
-              "reconstruction (default; also clustering), condensation, kesten-stigum", group},
-             {"--vary", "NAME", "The option to solve for (default: eps, or poisson for coloring)",
+              "reconstruction (default; also clustering), condensation, kesten-stigum, rigidity",
               group},
+             vary_option(),
+             root_option(),
              {"--tol", "NUMBER", "The wanted standard error (default: 1e-4 of the value)", group},
              {"--branch", "FILE", "Write the traced curve of fixed points, as CSV", "Output"}},
             run_options(),

@@ -30,6 +30,13 @@ std::vector<Case> cases() {
   }
   all.push_back({"coloring q=4 poisson=8.5", {Coloring{4}, Poisson{8.5}}});
   all.push_back({"potts q=15 k=2 eps=0.28", {Potts{.q = 15, .eps = 0.28}, Children{2}}});
+  // Not even reversible, so no structure could help.
+  const Matrix dense{{0.76, 0.12, 0.07, 0.05},
+                     {0.04, 0.8, 0.1, 0.06},
+                     {0.09, 0.03, 0.74, 0.14},
+                     {0.11, 0.08, 0.02, 0.79}};
+  all.push_back({"dense 4x4 k=3", {Channel{.matrix = dense}, Children{3}}});
+  all.push_back({"nae arity=5 alpha=10", {Nae{5}, Alpha{10}}});
   return all;
 }
 
@@ -62,7 +69,7 @@ double updates_per_second(Executor& executor, const Problem& problem, int replic
     for (const kernels::Trace& trace : executor.run(batch, [] { return false; })) {
       elapsed += trace.seconds;
     }
-    if (elapsed > 0.6 * seconds) return 1.0 * generations * replicas * members / elapsed;
+    if (elapsed > 0.6 * seconds) return replicas * tasks.front().job.updates() / elapsed;
     generations = static_cast<std::uint32_t>(generations * std::min(seconds / elapsed, 100.0));
   }
 }
@@ -93,31 +100,33 @@ std::vector<Timing> bench(const BenchOptions& options) {
   std::vector<std::pair<std::string, Problem>> problems;
   for (const auto& [name, point] : cases()) {
     problems.emplace_back(name, make_problem(point, Root::offspring, options.run.seed));
-    for (const Executor& executor : executors)
-      executor.check_fits(problems.back().second, population);
+    for (const Executor& executor : executors) {
+      executor.check_fits(problems.back().second, members_for(problems.back().second, population));
+    }
   }
   std::vector<double> bandwidths;
   bandwidths.reserve(executors.size());
   for (const Executor& executor : executors) bandwidths.push_back(executor.copy_bandwidth());
 
-  const auto members = static_cast<std::uint32_t>(population);
   std::vector<Timing> timings;
   for (const auto& [name, problem] : problems) {
+    const auto members = static_cast<std::uint32_t>(members_for(problem, population));
     const std::size_t baseline = timings.size();
     for (std::size_t i = 0; i < executors.size(); ++i) {
       const Backend backend = executors[i].device().backend;
       const int threads = backend == Backend::cuda ? 0 : executors[i].threads();
       // A GPU gets a batch that fills it and outgrows its cache.
-      const auto filling = static_cast<int>(std::clamp((1U << 25) / members, 1U, 4096U));
+      const auto filling =
+          static_cast<int>(std::clamp<std::int64_t>((1 << 25) / population, 1, 4096));
       const int replicas =
           backend == Backend::cuda ? options.run.replicas.value_or(filling) : threads;
       const double rate =
           updates_per_second(executors[i], problem, replicas, members, options.seconds);
       const double bytes = make_task(problem, 1, {}, Key()).job.floats_per_update() *
                            (backend == Backend::reference ? sizeof(double) : sizeof(float));
-      timings.push_back({name, backend, threads, population, replicas, rate,
-                         i == 0 ? 1 : rate / timings[baseline].updates_per_second, rate * bytes,
-                         bandwidths[i]});
+      timings.push_back({name, backend, threads, std::int64_t{members} * problem.rule.parts,
+                         replicas, rate, i == 0 ? 1 : rate / timings[baseline].updates_per_second,
+                         rate * bytes, bandwidths[i]});
     }
   }
   for (std::size_t i = 0; i < executors.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "host/model/parameters.hpp"
 #include "host/population/sizes.hpp"
@@ -31,7 +32,11 @@ Problem with_knob(Problem problem, Knob knob, double value) {
 }
 
 Branch::Branch(Session& session, Problem problem, const Axis& axis)
-    : session_(&session), problem_(std::move(problem)), axis_(axis), reach_(axis.limit) {
+    : session_(&session),
+      problem_(std::move(problem)),
+      axis_(axis),
+      informed_(std::exchange(problem_.observer.init, 1)),
+      reach_(axis.limit) {
   problem_.key = problem_.key.with(static_cast<int>(axis.knob)).with(problem_.control);
   if (axis.knob == Knob::selection) return;
   find_start();
@@ -50,8 +55,9 @@ void Branch::find_start() {
     std::vector<Task> tasks;
     for (int i = rung; i > rung - rungs_per_octave; --i) {
       const double share = std::exp2(-1.0 * i / rungs_per_octave);
-      tasks.push_back(fix(axis_.origin + share * (axis_.top() - axis_.origin), kernels::chunk_size,
-                          schedule, problem_.key.with("start").with(i)));
+      const double value = axis_.origin + share * (axis_.top() - axis_.origin);
+      tasks.push_back(fix(value, fewest_members(with_knob(problem_, axis_.knob, value)), schedule,
+                          problem_.key.with("start").with(i)));
     }
     for (const kernels::Trace& trace : session_->run(tasks)) {
       start_ = trace.mean(field::knob);

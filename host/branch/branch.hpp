@@ -37,6 +37,8 @@ class Branch {
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Axis& axis() const { return axis_; }
   [[nodiscard]] double start() const { return start_; }
+  /// The share of the leaves that the observer sees. The branch itself does not depend on it.
+  [[nodiscard]] double informed() const { return informed_; }
   /// Whether any order was left at the end of the last of those runs.
   [[nodiscard]] bool survives() const { return survives_; }
   /// Whether the knob may go as far as the axis does.
@@ -61,6 +63,7 @@ class Branch {
   Session* session_;
   Problem problem_;
   Axis axis_;
+  double informed_;
   double start_ = 0;
   double reach_;
   bool survives_ = true;

@@ -57,13 +57,14 @@ class Locator {
   [[nodiscard]] std::vector<Task> plan(int round) const {
     const Session& session = branch_.session();
     const auto& nodes = search_.landmark.type == equal_areas ? spread_nodes : centered_nodes;
-    const std::uint32_t least =
-        least_members(session.backend(), search_.steered ? search_.window.at(-1) : 0.3);
+    const std::uint32_t least = least_members(session.backend(), branch_.problem(),
+                                              search_.steered ? search_.window.at(-1) : 0.3);
     // Fewer than two runs of each kind would leave the jackknife nothing to leave out.
     int replicas = std::max(2, session.options().replicas.value_or(4));
     const std::uint32_t usual = default_members(branch_.problem(), 8192, 2048);
-    std::uint32_t members = chosen_members(session.options(), usual);
-    members = std::max(members, least * (least > kernels::chunk_size ? size_ratio : 4));
+    std::uint32_t members = chosen_members(session.options(), branch_.problem(), usual);
+    members =
+        std::max(members, least * (least > fewest_members(branch_.problem()) ? size_ratio : 4));
     members = std::max(members, boost_ > 1 ? boost_ * usual : 0);
     const auto block_needed = [&] {
       return wanted_updates_ / (2.0 * members * replicas * std::ssize(nodes));
@@ -72,7 +73,8 @@ class Locator {
     while (block_needed() > 2048) replicas *= 2;
     const std::uint32_t block =
         std::max(shortest_block, 16 * static_cast<std::uint32_t>(std::ceil(block_needed() / 16)));
-    const auto small = static_cast<std::uint32_t>(whole_chunks(members / size_ratio));
+    const auto small =
+        std::max(least, static_cast<std::uint32_t>(whole_chunks(members / size_ratio)));
 
     std::vector<Task> tasks;
     const Key key = search_.key.with(round);
@@ -195,7 +197,8 @@ class Locator {
     }
     const double needed = resolved ? std::pow(goal.error / tolerance, 2) : 2;
     const double done = recorded_updates();
-    const double floats = make_task(branch_.problem(), 1, {}, Key()).job.floats_per_update();
+    const double floats = make_task(branch_.problem(), 1, {}, Key()).job.floats_per_update() *
+                          branch_.problem().rule.parts;
     if (needed * done * floats > (resolved ? work_limit : work_limit / 100)) return false;
     // The error is itself uncertain, so a long way is not gone in one round.
     const double growth = std::clamp(std::min(1.25 * needed, 3 + 0.4 * needed), 1.5, max_growth);

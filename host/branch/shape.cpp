@@ -144,9 +144,26 @@ std::optional<Shape> around_linear(Survey& survey, std::size_t best, double line
   return Shape{undecided, later_folds(survey.points(), best), evidence.depth};
 }
 
+/// The branch rises from a positive order, so there is no onset, and only folds to look for.
+Shape with_side_information(Survey& survey) {
+  // A fold near its critical point is a flat stretch, which takes sharper points to judge.
+  const std::vector<SurveyPoint>& points = survey.points();
+  const auto flat = [&](const SurveyPoint& point) {
+    return point.held && std::ranges::any_of(points, [&](const SurveyPoint& other) {
+             return other.held && &other != &point && std::abs(&other - &point) == 1 &&
+                    std::abs(other.strength.value - point.strength.value) <
+                        certain * point.strength.error;
+           });
+  };
+  while (later_folds(points, 0).empty() && survey.refine(flat, 3)) {
+  }
+  return {absent, later_folds(points, 0)};
+}
+
 }  // namespace
 
 Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
+  if (survey.branch().problem().observer.informs()) return with_side_information(survey);
   std::optional<Shape> shape;
   for (bool smoothed = false; !shape;) {
     const std::optional<std::size_t> best = survey.weakest();

@@ -15,6 +15,7 @@ struct Shape {
     fold,       ///< the first of `folds` comes before the linear instability
     undecided,  ///< no fold is deeper than `depth`
     edge,       ///< what matters lies where the knob meets the end of its range
+    absent,     ///< side information leaves no uninformed fixed point
   };
   Onset onset = Onset::edge;
   /// Survey points near the folds that a growing signal meets, in that order.

@@ -28,7 +28,7 @@ Survey::Survey(const Branch& branch) : branch_(&branch) {
   std::vector<std::size_t> lower;
   for (std::size_t i = 0; i < shares.size(); ++i) {
     const double order = shares[i] * branch.problem().max_order;
-    if (least_members(branch.session().backend(), order) > (1U << 18)) continue;
+    if (least_members(branch.session().backend(), branch.problem(), order) > (1U << 18)) continue;
     (i < first_upper ? lower : upper).push_back(points_.size());
     points_.push_back({.order = order});
   }
@@ -70,13 +70,27 @@ bool Survey::extend() {
   const SurveyPoint& first = points_.front();
   const double order = first.order / 2;
   if (!first.held || order < 2e-4 * branch_->problem().max_order ||
-      least_members(branch_->session().backend(), order) > (1U << 18)) {
+      least_members(branch_->session().backend(), branch_->problem(), order) > (1U << 18)) {
     return false;
   }
   points_.insert(points_.begin(), {.order = order, .level = std::max(first.level, 1) - 1});
   measure({0});
   smooth();
   return true;
+}
+
+void Survey::cut_at_barrier(double order) {
+  constexpr std::ptrdiff_t fewest_points = 5;
+  const auto barrier = std::ranges::find_if(points_, [&](const SurveyPoint& point) {
+    return point.order > order &&
+           point.strength.value > (point.held ? 4 * point.strength.error : 0.5);
+  });
+  // Up to its crest, so that no fold is taken to lie at the cut.
+  auto end = barrier;
+  while (end != points_.end() &&
+         (end == barrier || end->strength.value > (end - 1)->strength.value))
+    ++end;
+  points_.resize(std::min(std::ssize(points_), std::max(fewest_points, end - points_.begin())));
 }
 
 void Survey::smooth() {
@@ -93,9 +107,10 @@ void Survey::measure(const std::vector<std::size_t>& indices) {
   for (const std::size_t i : indices) {
     SurveyPoint& point = points_[i];
     ++point.level;
-    const std::uint32_t members = std::max(default_members(problem, 2048, 512),
-                                           least_members(branch_->session().backend(), point.order))
-                                  << (2 * point.level);
+    const std::uint32_t members =
+        std::max(default_members(problem, 2048, 512),
+                 least_members(branch_->session().backend(), problem, point.order))
+        << (2 * point.level);
     const double start = point.held ? point.fields[kernels::field::knob].value : branch_->start();
     const Key key = problem.key.with("survey").with(point.order).with(point.level);
     for (std::size_t replica = 0; replica < replicas; ++replica) {

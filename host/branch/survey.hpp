@@ -42,6 +42,10 @@ class Survey {
   /// Adds a point at half the lowest order parameter, unless that is too faint to hold.
   bool extend();
 
+  /// Along the selection knob: drops what lies beyond the first barrier above `order`, a stretch
+  /// where the order parameter would fall if it were not held.
+  void cut_at_barrier(double order);
+
   /// Gives the rough points more members. Any that stay rough no longer count as held.
   void smooth();
 

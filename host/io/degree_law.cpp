@@ -68,7 +68,7 @@ DegreeLaw parse_degree_law(std::string_view text, std::string_view option) {
 
 DegreeLaw read_degree_law(const std::filesystem::path& file) {
   DegreeLaw law;
-  const Table table = read_table(file);
+  const Table table = parse_table(read_text(file), file.string());
   for (const TableRow& row : table.rows) {
     const auto [degree, probability] = find_columns(table, row);
     add_entry(law, row.number(degree), row.number(probability), row.place);

@@ -5,8 +5,11 @@
 #include <array>
 
 #include "cavity/bench.hpp"
+#include "cavity/bounds.hpp"
 #include "cavity/reconstruct.hpp"
 #include "cavity/threshold.hpp"
+#include "host/channel/tables.hpp"
+#include "host/model/parameters.hpp"
 
 namespace cavity {
 namespace {
@@ -27,10 +30,22 @@ Row operator+(Row row, const Row& more) {
   return row;
 }
 
-Row columns_of(const Observables& values) {
-  return {{"psi", values.psi},       {"information", values.information},
+Cell cell_of(const std::optional<double>& value) { return value ? Cell(*value) : Cell(); }
+
+Row density_column(const Point& point, const std::optional<Estimate>& density) {
+  return point.model.name == "hard-core" ? Row{{"density", density}} : Row{};
+}
+
+Row columns_of(const Point& point, const Observables& values) {
+  Row row{{"psi", values.psi},       {"information", values.information},
           {"tv", values.tv},         {"complexity", values.complexity},
           {"frozen", values.frozen}, {"accuracy", values.accuracy}};
+  if (point.get("tilt")) row.emplace_back("overlap", values.overlap);
+  return row + density_column(point, values.density);
+}
+
+Cell list_of(const std::vector<std::string>& names) {
+  return names.empty() ? Cell() : Cell(fmt::to_string(fmt::join(names, " ")));
 }
 
 }  // namespace
@@ -46,7 +61,7 @@ std::string to_string(Backend backend) {
 }
 
 std::string to_string(Kind kind) {
-  return name_of(kind, std::array{"reconstruction", "condensation", "kesten-stigum"});
+  return name_of(kind, std::array{"reconstruction", "condensation", "kesten-stigum", "rigidity"});
 }
 
 std::string to_string(Transition transition) {
@@ -55,12 +70,15 @@ std::string to_string(Transition transition) {
 
 Row to_row(const Point& point) {
   Row row{{"model", point.model.name}};
-  for (const Parameter& parameter : parameters()) {
+  for (const Parameter& parameter : all_parameters()) {
     const std::optional<double> value = point.get(parameter.name);
     if (!value) continue;
     Cell& cell = row.emplace_back(parameter.name, *value).second;
     if (parameter.type == Parameter::Type::integer) cell = static_cast<std::int64_t>(*value);
     if (parameter.type == Parameter::Type::flag) cell = *value != 0;
+  }
+  if (point.model.tables && !point.model.tables->priors.empty()) {
+    row.emplace_back("priors", fmt::to_string(fmt::join(point.model.tables->priors, ",")));
   }
   const Ensemble& ensemble = point.ensemble;
   if (!ensemble.degrees.empty()) row.emplace_back("degrees", law_text(ensemble.degrees));
@@ -69,11 +87,11 @@ Row to_row(const Point& point) {
 }
 
 Row to_row(const Reconstruction& result) {
-  return to_row(result.point) + columns_of(result) +
+  return to_row(result.point) + columns_of(result.point, result) +
          Row{{"generations", result.generations},
              {"population", result.population},
              {"replicas", std::int64_t{result.replicas}},
-             {"method", name_of(result.method, std::array{"iterated", "steered"})},
+             {"method", name_of(result.method, std::array{"iterated", "steered", "enumerated"})},
              {"updates_per_second", result.updates_per_second},
              {"status", to_string(result.status)}};
 }
@@ -83,7 +101,7 @@ std::vector<Row> history_rows(const Reconstruction& result) {
   rows.reserve(result.history.size());
   for (const Observables& values : result.history) {
     rows.push_back(to_row(result.point) + Row{{"generation", std::int64_t{std::ssize(rows) + 1}}} +
-                   columns_of(values));
+                   columns_of(result.point, values));
   }
   return rows;
 }
@@ -94,11 +112,12 @@ Row to_row(const Threshold& result) {
              {"vary", result.vary},
              {"threshold", result.threshold},
              {"transition", to_string(result.transition)},
-             {"kesten_stigum", result.kesten_stigum ? Cell(*result.kesten_stigum) : Cell()},
+             {"kesten_stigum", cell_of(result.kesten_stigum)},
              {"psi", result.psi},
              {"information", result.information},
              {"complexity", result.complexity},
-             {"status", to_string(result.status)}};
+             {"frozen", result.frozen}} +
+         density_column(result.point, result.density) + Row{{"status", to_string(result.status)}};
 }
 
 std::vector<Row> branch_rows(const Threshold& result) {
@@ -109,6 +128,36 @@ std::vector<Row> branch_rows(const Threshold& result) {
                    Row{{"psi", point.psi}, {result.vary, std::optional(point.parameter)}});
   }
   return rows;
+}
+
+Row to_row(const Bounds& result) {
+  Row values{{"kesten_stigum", cell_of(result.kesten_stigum)},
+             {"mossel_peres", cell_of(result.mossel_peres)},
+             {"variational", cell_of(result.variational)},
+             {"majority", cell_of(result.majority)}};
+  if (result.coloring) {
+    values = values + Row{{"core", result.coloring->core},
+                          {"first_moment", result.coloring->first_moment},
+                          {"second_moment", result.coloring->second_moment}};
+  }
+  std::vector<std::string> proved;
+  std::vector<std::string> heuristic;
+  for (const auto& [name, cell] : values) {
+    if (cell == Cell()) continue;
+    (name != "variational" || result.variational_is_proved ? proved : heuristic).push_back(name);
+  }
+  return to_row(result.point) + Row{{"vary", result.vary}} + values +
+         Row{{"proved", list_of(proved)},
+             {"heuristic", list_of(heuristic)},
+             {"skipped", list_of(result.skipped)},
+             {"status", to_string(Status::ok)}};
+}
+
+Row to_row(const TrialComplexity& result) {
+  return to_row(result.point) + Row{{"mu", result.mu},
+                                    {"complexity", result.complexity},
+                                    {"proved", result.proved},
+                                    {"status", to_string(Status::ok)}};
 }
 
 Row to_row(const Timing& timing) {

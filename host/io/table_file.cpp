@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <string>
 
@@ -13,22 +14,6 @@ namespace cavity {
 namespace {
 
 constexpr std::size_t max_bytes = std::size_t{16} << 20;
-
-std::string read_text(const std::filesystem::path& file) {
-  std::ifstream in(file, std::ios::binary);
-  std::string text(max_bytes + 1, '\0');
-  text.resize(in.read(text.data(), std::ssize(text)).gcount());
-  if (!in.is_open() || in.bad()) throw InputError(fmt::format("{}: cannot be read", file.string()));
-  if (text.size() > max_bytes) {
-    throw InputError(fmt::format("{}: a table may have at most 16 MB", file.string()));
-  }
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(
-        fmt::format("{}: this is not UTF-8 text; save it as CSV UTF-8", file.string()));
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
-}
 
 std::vector<std::string_view> cells_of(std::string_view line, std::string_view separators) {
   std::vector<std::string_view> cells = split(line, separators);
@@ -55,6 +40,14 @@ std::vector<std::string_view> cells_of(std::string_view line) {
 std::optional<double> parse_cell(std::string_view cell) {
   std::string text(cell);
   std::ranges::replace(text, ',', '.');
+  // Julia writes a fraction as 1//3.
+  if (const std::size_t bar = text.find('/'); bar != std::string::npos) {
+    const std::optional<double> above = parse_number(text.substr(0, bar));
+    const std::optional<double> below =
+        parse_number(text.substr(bar + (text[bar + 1] == '/' ? 2 : 1)));
+    if (!above || !below || !std::isfinite(*above / *below)) return std::nullopt;
+    return *above / *below;
+  }
   const bool percent = text.ends_with('%');
   if (percent) text.pop_back();
   const std::optional<double> number = parse_number(text);
@@ -62,6 +55,27 @@ std::optional<double> parse_cell(std::string_view cell) {
 }
 
 }  // namespace
+
+std::string read_text(const std::filesystem::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  std::string text(max_bytes + 1, '\0');
+  text.resize(in.read(text.data(), std::ssize(text)).gcount());
+  if (!in.is_open() || in.bad()) throw InputError(fmt::format("{}: cannot be read", file.string()));
+  if (text.size() > max_bytes) {
+    throw InputError(fmt::format("{}: a table may have at most 16 MB", file.string()));
+  }
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(
+        fmt::format("{}: this is not UTF-8 text; save it as CSV UTF-8", file.string()));
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+bool TableRow::is_label(std::size_t column) const {
+  const std::string word = lower_case(cells.at(column));
+  return word.find_first_of("0123456789+-.") != 0 && word != "nan" && word != "inf";
+}
 
 double TableRow::number(std::size_t column) const {
   const std::optional<double> value = parse_cell(cells.at(column));
@@ -72,8 +86,7 @@ double TableRow::number(std::size_t column) const {
   return *value;
 }
 
-Table read_table(const std::filesystem::path& file) {
-  const std::string text = read_text(file);
+Table parse_table(const std::string& text, const std::string& name) {
   Table table;
   std::size_t number = 0;
   const char* line_end = text.find('\n') == std::string::npos ? "\r" : "\n";
@@ -87,7 +100,7 @@ Table read_table(const std::filesystem::path& file) {
     const bool half = 2 * numbers == std::ssize(cells) && parse_cell(cells.front());
     if (!table.rows.empty() || 2 * numbers > std::ssize(cells) || half) {
       table.rows.push_back(
-          {fmt::format("{}, line {}", file.string(), number), {cells.begin(), cells.end()}});
+          {fmt::format("{}, line {}", name, number), {cells.begin(), cells.end()}});
     } else {
       table.header.clear();
       std::ranges::transform(cells, std::back_inserter(table.header), lower_case);

@@ -11,8 +11,11 @@ struct TableRow {
   std::string place;  ///< the file and the line, for messages
   std::vector<std::string> cells;
 
-  /// Takes percentages and decimal commas. Throws InputError if the cell is no finite number.
+  /// Takes percentages, fractions and decimal commas. Throws InputError if the cell is no finite
+  /// number.
   [[nodiscard]] double number(std::size_t column) const;
+  /// Whether the cell is a word, and not even a damaged number.
+  [[nodiscard]] bool is_label(std::size_t column) const;
 };
 
 struct Table {
@@ -24,6 +27,9 @@ struct Table {
 /// Cells are separated by blanks, commas, colons, semicolons, tabs or bars. Where something else
 /// separates them, a comma is a decimal mark. Empty rows and cells, comments and titles are
 /// skipped.
-Table read_table(const std::filesystem::path& file);
+Table parse_table(const std::string& text, const std::string& name);
+
+/// Throws InputError unless this is a UTF-8 file of at most 16 MB.
+std::string read_text(const std::filesystem::path& file);
 
 }  // namespace cavity

@@ -1,6 +1,7 @@
 // How a named model becomes a problem for the solvers.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -13,30 +14,46 @@ namespace cavity {
 
 /// What `build` is given. Values are in range, and are ones that the model lists.
 struct Setting {
-  const Values& values;
+  const Model& model;
   const kernels::Inputs& offspring;
-  Root root;
+  Observer observer;
   /// The parameter that a threshold is sought in, or empty. If it is one of the model's real
   /// parameters, it has no value.
   std::string_view vary;
+  /// The ensemble is the model's own.
+  bool own_ensemble = false;
+
+  [[nodiscard]] std::optional<double> get(std::string_view name) const;
+  /// Throws InputError if it is missing.
+  [[nodiscard]] double need(std::string_view name) const;
+  [[nodiscard]] bool antiferro() const { return get("antiferro").value_or(0) != 0; }
+  /// Which of these is given or varied; empty if none. Throws InputError if several are.
+  [[nodiscard]] std::string_view one_of(std::initializer_list<std::string_view> names) const;
+  /// The number of children. Throws InputError, naming `subject`, unless the tree is regular.
+  [[nodiscard]] int regular_children(std::string_view subject) const;
 };
 
 struct Description {
-  std::string_view name;
+  std::string name;
   std::vector<std::string_view> parameters;
   std::string_view default_vary;
   /// Throws InputError for values that are missing or do not go together.
-  Problem (*build)(const Setting& setting);
-  /// The value of the real parameter `name` at which the rule's own has the value `control`.
-  /// Empty if there is none.
-  std::optional<double> (*express)(const Values& values, std::string_view name, double control);
+  std::function<Problem(const Setting&)> build;
+  /// The Poisson mean to use if no ensemble is given.
+  std::optional<double> (*own_degree)(const Model& model) = nullptr;
 };
 
 Description describe_potts();
 Description describe_coloring();
+Description describe_ising();
+Description describe_hard_core();
+Description describe_channel();
+Description describe_block_model();
+Description describe_nae();
+Description describe_xorsat();
 
 /// Throws InputError for a name that is not registered.
-const Description& describe(std::string_view model);
+const Description& describe(const Model& model);
 
 /// Checks the point and builds its problem, keyed by the seed and the point's values.
 Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::string_view vary = {});

@@ -67,14 +67,15 @@ void check_degree_law(const DegreeLaw& law, std::string_view source) {
   }
 }
 
-kernels::Inputs offspring_law(const Ensemble& ensemble) {
+kernels::Inputs offspring_law(const Ensemble& ensemble, double arity) {
   check_values(ensemble.values, Parameter::Owner::ensemble);
   std::vector<std::string> given;
   for (const auto& [name, value] : ensemble.values) given.push_back(name);
   if (!ensemble.degrees.empty()) given.emplace_back("degrees");
   if (!ensemble.offspring.empty()) given.emplace_back("offspring");
   if (given.empty()) {
-    throw InputError("give an ensemble: --children, --degree, --poisson, --degrees or --offspring");
+    throw InputError(
+        "give an ensemble: --children, --degree, --poisson, --alpha, --degrees or --offspring");
   }
   if (given.size() > 1) {
     throw InputError(fmt::format("--{} and --{} are two ensembles; give one", given[0], given[1]));
@@ -90,7 +91,14 @@ kernels::Inputs offspring_law(const Ensemble& ensemble) {
     return from_offspring(ensemble.offspring);
   }
   const double value = ensemble.values.at(name);
-  if (name == "poisson") return {.poisson = true, .mean = value, .graph_degree = value};
+  if (name == "poisson" || name == "alpha") {
+    const double mean = name == "alpha" ? arity * value : value;
+    if (mean > max_degree) {
+      throw InputError(
+          fmt::format("--alpha gives a mean degree of {:g}; the most is {}", mean, max_degree));
+    }
+    return {.poisson = true, .mean = mean, .graph_degree = mean};
+  }
   return from_offspring({{static_cast<int>(name == "degree" ? value - 1 : value), 1.0}});
 }
 

@@ -11,7 +11,7 @@ namespace cavity {
 /// Throws InputError, naming `source`, unless this is a law on the degrees that are supported.
 void check_degree_law(const DegreeLaw& law, std::string_view source);
 
-/// Throws InputError unless exactly one valid ensemble is given.
-kernels::Inputs offspring_law(const Ensemble& ensemble);
+/// Throws InputError unless exactly one valid ensemble is given. A factor has `arity` vertices.
+kernels::Inputs offspring_law(const Ensemble& ensemble, double arity = 2);
 
 }  // namespace cavity

@@ -8,6 +8,7 @@
 
 #include "cavity/errors.hpp"
 #include "kernels/rules/alphabets.hpp"
+#include "kernels/rules/constraint.hpp"
 
 namespace cavity {
 namespace {
@@ -18,19 +19,32 @@ using enum Parameter::Type;
 constexpr double huge = 1e9;
 
 constexpr auto table = std::to_array<Parameter>({
-    {"q", model, integer, 2, kernels::max_alphabet, "Number of colors"},
+    {"q", model, integer, 2, kernels::max_alphabet, "Number of colors or groups"},
     {"eps", model, real, 0, 1, "Chance that a child's color differs from its parent's"},
     {"beta", model, real, 0, huge, "Inverse temperature: equal colors weigh exp(beta J)"},
     {"temperature", model, real, 0, huge, "1/beta; 0 is allowed"},
     {"antiferro", model, flag, 0, 1, "J = -1, the side eps > 1 - 1/q"},
+    {"field", model, real, -20, 20, "The field B on state 0, or on each spin"},
+    {"fugacity", model, real, 1e-9, 1e100, "The weight of an occupied vertex"},
+    {"cin", model, real, 0, huge, "n times the chance of an edge within a group"},
+    {"cout", model, real, 0, huge, "n times the chance of an edge between groups"},
+    {"noise", model, real, 0, 1, "The weight with which the stationary law is mixed in"},
+    {"arity", model, integer, 2, kernels::max_arity, "Variables in a constraint"},
+    {"reveal", model, real, 0, 1, "Chance that a vertex shows its state"},
+    {"tilt", model, real, 0, 40, "Every vertex's true state weighs exp(tilt) more"},
+    {"init", model, real, 0, 1, "Chance that a leaf is seen (default: 1)"},
     {"children", ensemble, integer, 1, max_degree, "Every vertex has this many children"},
     {"degree", ensemble, integer, 2, max_degree, "Regular graph of this degree"},
     {"poisson", ensemble, real, 0, max_degree, "Erdos-Renyi graph of this mean degree"},
+    {"alpha", ensemble, real, 0, max_degree / 2.0, "Constraints per variable, or edges per vertex"},
+    // The last is no option of the program.
+    {"control", model, real, -huge, huge, "The parameter of a user's rule"},
 });
 
 }  // namespace
 
-std::span<const Parameter> parameters() { return table; }
+std::span<const Parameter> parameters() { return std::span(table).first(table.size() - 1); }
+std::span<const Parameter> all_parameters() { return table; }
 
 const Parameter* find_parameter(std::string_view name) {
   const auto* found = std::ranges::find(table, name, &Parameter::name);

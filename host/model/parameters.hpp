@@ -9,6 +9,9 @@ namespace cavity {
 
 inline constexpr int max_degree = 10'000;
 
+/// With the one that only a user's rule has.
+std::span<const Parameter> all_parameters();
+
 /// Null if there is none of that name.
 const Parameter* find_parameter(std::string_view name);
 

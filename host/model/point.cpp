@@ -3,6 +3,7 @@
 
 #include "cavity/errors.hpp"
 #include "cavity/model.hpp"
+#include "host/channel/tables.hpp"
 #include "host/model/parameters.hpp"
 
 namespace cavity {
@@ -18,21 +19,68 @@ bool of_ensemble(std::string_view name) {
   return parameter != nullptr && parameter->owner == Parameter::Owner::ensemble;
 }
 
-}  // namespace
+using Given = std::initializer_list<std::pair<const char*, std::optional<double>>>;
 
-Potts::operator Model() const {
-  Model model{"potts", {{"q", q}}};
-  if (eps) model.values["eps"] = *eps;
-  if (beta) model.values["beta"] = *beta;
-  if (temperature) model.values["temperature"] = *temperature;
-  if (antiferro) model.values["antiferro"] = 1;
+Model named(const char* name, Given given) {
+  Model model{name};
+  for (const auto& [parameter, value] : given) {
+    if (value) model.values[parameter] = *value;
+  }
   return model;
 }
 
-Coloring::operator Model() const { return {"coloring", {{"q", q}}}; }
+std::optional<double> flag(bool set) { return set ? std::optional(1.0) : std::nullopt; }
+
+}  // namespace
+
+Model with(Model model, const Values& values) {
+  for (const auto& [name, value] : values) model.values[name] = value;
+  return model;
+}
+
+Potts::operator Model() const {
+  return named("potts", {{"q", q},
+                         {"eps", eps},
+                         {"beta", beta},
+                         {"temperature", temperature},
+                         {"antiferro", flag(antiferro)},
+                         {"field", field}});
+}
+
+Coloring::operator Model() const { return named("coloring", {{"q", q}}); }
+
+Ising::operator Model() const {
+  return named("ising", {{"beta", beta}, {"field", field}, {"antiferro", flag(antiferro)}});
+}
+
+HardCore::operator Model() const { return named("hard-core", {{"fugacity", fugacity}}); }
+Nae::operator Model() const { return named("nae", {{"arity", arity}, {"beta", beta}}); }
+Xorsat::operator Model() const { return named("xorsat", {{"arity", arity}, {"beta", beta}}); }
+
+Channel::operator Model() const {
+  if (matrix.empty() == kernels.empty())
+    throw InputError("channel needs one of --matrix and --kernels");
+  Model model = named("channel", {{"noise", noise}});
+  model.tables = matrix.empty() ? channel_tables(kernels, priors, "--kernels")
+                                : channel_tables({{1, matrix}}, priors, "--matrix");
+  return model;
+}
+
+BlockModel::operator Model() const {
+  if (affinity.empty() && !priors.empty()) {
+    throw InputError(
+        "--priors needs --affinity: with --cin and --cout, unequal groups have unequal mean "
+        "degrees");
+  }
+  Model model = named("sbm", {{"q", q}, {"cin", cin}, {"cout", cout}, {"noise", noise}});
+  if (!affinity.empty()) model.tables = block_tables(affinity, priors);
+  return model;
+}
+
 Children::operator Ensemble() const { return with_one("children", count); }
 Degree::operator Ensemble() const { return with_one("degree", degree); }
 Poisson::operator Ensemble() const { return with_one("poisson", mean); }
+Alpha::operator Ensemble() const { return with_one("alpha", density); }
 Degrees::operator Ensemble() const { return {.degrees = law}; }
 Offspring::operator Ensemble() const { return {.offspring = law}; }
 

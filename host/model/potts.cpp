@@ -1,55 +1,30 @@
-// The Potts channel, and coloring, which is its end ε = 1.
-#include "kernels/rules/potts.hpp"
+// The Potts model, its end ε = 1, which is coloring, and its case q = 2, which is Ising.
+#include "host/model/potts.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "host/model/description.hpp"
-#include "host/reference/potts.hpp"
+#include "host/reference/rules.hpp"
+#include "kernels/rules/potts.hpp"
 
 namespace cavity {
 namespace {
 
-struct Channel {
-  int q;
-  double eps;
-  bool antiferro;
-  /// False at any positive temperature, even where ε rounds to 0 or 1.
-  bool hard;
-};
-
-int colors(const Values& values) {
-  if (!values.contains("q")) throw InputError("--q is needed: the number of colors");
-  return static_cast<int>(values.at("q"));
-}
-
-bool antiferro_flag(const Values& values) {
-  return values.contains("antiferro") && values.at("antiferro") != 0;
-}
-
-Channel read_channel(const Setting& setting) {
-  const Values& values = setting.values;
-  const int q = colors(values);
-  const bool antiferro = antiferro_flag(values);
+/// `scale` turns the model's β into the Potts model's.
+PottsChannel read_channel(const Setting& setting, int q, double scale) {
+  const bool antiferro = setting.antiferro();
   const double uninformative = 1 - 1.0 / q;
-  std::vector<std::string> given;
-  for (const char* name : {"eps", "beta", "temperature"}) {
-    if (values.contains(name) || setting.vary == name) given.emplace_back(name);
+  const std::string_view name = setting.one_of({"eps", "beta", "temperature"});
+  if (name.empty()) {
+    throw InputError(setting.model.name == "potts"
+                         ? "potts needs one of --eps, --beta and --temperature"
+                         : "ising needs --beta or --temperature");
   }
-  if (given.empty()) throw InputError("potts needs one of --eps, --beta and --temperature");
-  if (given.size() > 1) {
-    const auto spelled = [&](const std::string& name) {
-      return (name == setting.vary ? "--vary " : "--") + name;
-    };
-    throw InputError(fmt::format("{} and {} both set the channel; give one", spelled(given[0]),
-                                 spelled(given[1])));
-  }
-  const std::string& name = given.front();
   if (name == setting.vary) return {q, uninformative, antiferro, false};
 
-  const double value = values.at(name);
+  const double value = setting.need(name);
   if (name == "eps") {
     if (setting.vary == "q") {
       throw InputError("--vary q needs --beta or --temperature: what --eps means depends on q");
@@ -62,7 +37,8 @@ Channel read_channel(const Setting& setting) {
   }
   const bool zero_temperature = name == "temperature" && value == 0;
   // The weight of the side that the coupling disfavors.
-  const double weight = zero_temperature ? 0 : std::exp(name == "beta" ? -value : -1 / value);
+  const double weight =
+      zero_temperature ? 0 : std::exp(scale * (name == "beta" ? -value : -1 / value));
   const double other = antiferro ? q - 1 : (q - 1) * weight;
   return {q, other / (other + (antiferro ? weight : 1)), antiferro, zero_temperature};
 }
@@ -77,56 +53,76 @@ double quadratic_coefficient(int q, const kernels::Inputs& offspring) {
   return share * q * (q - 4) / (q - 1);
 }
 
-Problem build_channel(const Channel& channel, const Setting& setting) {
-  const double uninformative = 1 - 1.0 / channel.q;
-  const double lambda = (channel.q - 1 - channel.q * channel.eps) / (channel.q - 1);
-  const bool vertex_root = setting.root == Root::vertex;
-  Axis axis{.origin = uninformative, .limit = channel.antiferro ? 1.0 : 0.0, .gain = 0.5};
-  // Kesten–Stigum: (mean offspring) λ² = 1.
-  if (setting.offspring.mean > 0) {
-    axis.linear = uninformative * (1 + axis.sign() / std::sqrt(setting.offspring.mean));
-  }
-  return {.rule = kernels::bind_rule(
-              rules::potts{},
-              kernels::PottsParameters{
-                  channel.q, channel.antiferro, channel.hard, {.vertex_root = vertex_root}}),
-          .control = channel.eps,
-          .inputs = {setting.offspring},
-          .reference = reference::potts(channel.q, channel.hard, vertex_root),
-          .max_order = uninformative,
-          .transmission = lambda * lambda,
-          .quadratic = quadratic_coefficient(channel.q, setting.offspring),
-          .rule_axis = axis,
-          .reconstruction = true,
-          .all_or_nothing = channel.hard && (channel.q == 2 || channel.eps == 0),
-          .prior_accuracy = 1.0 / channel.q};
+Broadcast potts_broadcast(int q, double eps, bool hard) {
+  const double least = hard ? 0 : least_soft_weight;
+  Matrix rows(q, std::vector(q, std::max(least, eps / (q - 1))));
+  for (int x = 0; x < q; ++x) rows[x][x] = std::max(least, 1 - eps);
+  const std::vector law(q, 1.0 / q);
+  return {{{1, rows}}, law, law};
 }
 
-std::optional<double> express_eps(const Values& values, std::string_view name, double eps) {
-  if (name == "eps") return eps;
-  if (eps <= 0 || eps >= 1) return std::nullopt;
-  const double beta = std::abs(std::log((colors(values) - 1) * (1 - eps) / eps));
-  return name == "beta" ? beta : 1 / beta;
+Problem build_spins(const Setting& setting, int q, double scale) {
+  const PottsChannel channel = read_channel(setting, q, scale);
+  const double field = scale * setting.get("field").value_or(0);
+  Problem problem =
+      field == 0 ? potts_problem(channel, setting) : field_problem(channel, field, setting);
+  problem.express = [q, scale](std::string_view name, double eps) -> std::optional<double> {
+    if (name == "eps") return eps;
+    if (eps <= 0 || eps >= 1) return std::nullopt;
+    const double beta = std::abs(std::log((q - 1) * (1 - eps) / eps)) / scale;
+    return name == "beta" ? beta : 1 / beta;
+  };
+  return problem;
 }
+
+int colors(const Setting& setting) { return static_cast<int>(setting.need("q")); }
 
 }  // namespace
 
+Problem potts_problem(const PottsChannel& channel, const Setting& setting) {
+  Axis axis = channel.axis();
+  // Kesten–Stigum: (mean offspring) λ² = 1.
+  if (setting.offspring.mean > 0) {
+    axis.linear = axis.origin * (1 + axis.sign() / std::sqrt(setting.offspring.mean));
+  }
+  return {
+      .rule = kernels::bind_rule(
+          rules::potts{}, kernels::PottsParameters{channel.q, channel.antiferro, channel.hard,
+                                                   setting.observer.view()}),
+      .control = channel.eps,
+      .inputs = {setting.offspring},
+      .reference = reference::potts(channel.q, channel.hard, setting.observer),
+      .max_order = channel.uninformative(),
+      .transmission = channel.lambda() * channel.lambda(),
+      .quadratic = quadratic_coefficient(channel.q, setting.offspring),
+      .rule_axis = axis,
+      .broadcast = [channel](double eps) { return potts_broadcast(channel.q, eps, channel.hard); },
+      .family = Family::potts,
+      .hard = channel.hard,
+      .all_or_nothing = channel.hard && (channel.q == 2 || channel.eps == 0),
+      .linear_matrix = true,
+      .prior_accuracy = 1.0 / channel.q};
+}
+
 Description describe_potts() {
   return {"potts",
-          {"q", "eps", "beta", "temperature", "antiferro"},
+          {"q", "eps", "beta", "temperature", "antiferro", "field"},
           "eps",
-          [](const Setting& setting) { return build_channel(read_channel(setting), setting); },
-          express_eps};
+          [](const Setting& setting) { return build_spins(setting, colors(setting), 1); }};
 }
 
 Description describe_coloring() {
-  return {"coloring",
-          {"q"},
-          "poisson",
-          [](const Setting& setting) {
-            return build_channel({colors(setting.values), 1, true, true}, setting);
-          },
-          nullptr};
+  return {"coloring", {"q"}, "poisson", [](const Setting& setting) {
+            return potts_problem({colors(setting), 1, true, true}, setting);
+          }};
+}
+
+// A product of two spins ±1 is 2δ − 1, so β and the field count double.
+Description describe_ising() {
+  return {
+      "ising", {"beta", "temperature", "antiferro", "field"}, "beta", [](const Setting& setting) {
+        return build_spins(setting, 2, 2);
+      }};
 }
 
 }  // namespace cavity

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cavity/errors.hpp"
+#include "host/channel/tables.hpp"
 #include "host/model/description.hpp"
 #include "host/model/ensemble.hpp"
 #include "host/model/parameters.hpp"
@@ -12,7 +13,15 @@ namespace cavity {
 namespace {
 
 const std::vector<Description>& registry() {
-  static const std::vector<Description> models{describe_potts(), describe_coloring()};
+  static const std::vector<Description> models = [] {
+    std::vector all{describe_potts(),     describe_coloring(), describe_ising(),
+                    describe_hard_core(), describe_channel(),  describe_block_model(),
+                    describe_nae(),       describe_xorsat()};
+    for (Description& model : all) {
+      model.parameters.insert(model.parameters.end(), {"reveal", "tilt", "init"});
+    }
+    return all;
+  }();
   return models;
 }
 
@@ -21,7 +30,21 @@ Key key_of(const Model& model, const kernels::Inputs& offspring, std::uint64_t s
   Key key = Key(seed).with(model.name);
   for (const auto& [name, value] : model.values) key = key.with(name).with(value);
   for (const double share : offspring.cumulative) key = key.with(share);
+  if (model.tables) {
+    // In single precision, so that the digits with which a file was saved do not matter.
+    for (const Kernel& kernel : model.tables->broadcast.kernels) {
+      for (const auto& row : kernel.rows) {
+        for (const double entry : row) key = key.with(double{static_cast<float>(entry)});
+      }
+    }
+  }
   return key.with(offspring.mean);
+}
+
+/// Vertices on a factor of the graph.
+double arity_of(const Model& model) {
+  if (model.tables) return model.tables->broadcast.arity();
+  return model.values.contains("arity") ? model.values.at("arity") : 2;
 }
 
 }  // namespace
@@ -32,17 +55,18 @@ std::vector<std::string> model_names() {
   return names;
 }
 
-const Description& describe(std::string_view model) {
-  const auto found = std::ranges::find(registry(), model, &Description::name);
+const Description& describe(const Model& model) {
+  if (model.own) return *model.own;
+  const auto found = std::ranges::find(registry(), model.name, &Description::name);
   if (found == registry().end()) {
-    throw InputError(fmt::format("there is no model '{}'; the models are {}", model,
+    throw InputError(fmt::format("there is no model '{}'; the models are {}", model.name,
                                  fmt::join(model_names(), ", ")));
   }
   return *found;
 }
 
 Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::string_view vary) {
-  const Description& model = describe(point.model.name);
+  const Description& model = describe(point.model);
   for (const auto& [name, value] : point.model.values) {
     if (std::ranges::count(model.parameters, name) == 0) {
       throw InputError(fmt::format("--{} does not apply to {}, which takes --{}", name, model.name,
@@ -50,9 +74,20 @@ Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::str
     }
   }
   check_values(point.model.values, Parameter::Owner::model);
-  const kernels::Inputs offspring = offspring_law(point.ensemble);
-  Problem problem = model.build({point.model.values, offspring, root, vary});
+  const std::optional<double> own_degree = point.ensemble.empty() && model.own_degree != nullptr
+                                               ? model.own_degree(point.model)
+                                               : std::nullopt;
+  const double arity = arity_of(point.model);
+  const kernels::Inputs offspring =
+      offspring_law(own_degree ? Ensemble(Poisson{own_degree}) : point.ensemble, arity);
+  const Observer observer{point.get("reveal").value_or(0), point.get("tilt").value_or(0),
+                          point.get("init").value_or(1), root == Root::vertex};
+  Problem problem = model.build({point.model, offspring, observer, vary, own_degree.has_value()});
   problem.key = key_of(point.model, offspring, seed);
+  problem.observer = observer;
+  problem.arity = arity;
+  problem.has_complexity =
+      problem.has_complexity && problem.reconstruction() && !observer.informs();
   return problem;
 }
 

@@ -110,7 +110,7 @@ void Executor::check_fits(const Problem& problem, std::int64_t members) const {
   // Past the largest index there is no layout to measure, and two copies are near enough.
   const double scale = std::max(1.0, static_cast<double>(members) / max_population);
   const auto capped = static_cast<std::uint32_t>(std::min(members, max_population));
-  check_bytes(members,
+  check_bytes(members * problem.rule.parts,
               scale * static_cast<double>(bytes_of(make_task(problem, capped, {}, Key()))));
   check_count(members, "--population", max_population);
 }
@@ -136,7 +136,8 @@ std::vector<Trace> Executor::run(std::span<const Task* const> tasks,
   const bool on_gpu = device_.backend == Backend::cuda;
   std::map<const kernels::CompiledRule*, std::vector<std::size_t>> groups;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    check_bytes(tasks[i]->job.members, static_cast<double>(bytes_of(*tasks[i])));
+    check_bytes(std::int64_t{tasks[i]->job.members} * tasks[i]->job.rule.parts,
+                static_cast<double>(bytes_of(*tasks[i])));
     groups[on_gpu ? tasks[i]->job.rule.compiled : nullptr].push_back(i);
   }
 

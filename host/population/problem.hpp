@@ -1,12 +1,16 @@
 // A recursion at one point of its parameters: all that the solvers know of a model.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <optional>
+#include <string_view>
 #include <vector>
 
+#include "host/channel/broadcast.hpp"
 #include "host/population/key.hpp"
 #include "kernels/driver/job.hpp"
+#include "kernels/rules/posterior.hpp"
 
 namespace cavity {
 
@@ -34,38 +38,80 @@ struct Axis {
   [[nodiscard]] double top() const { return linear && reaches_linear() ? *linear : limit; }
 };
 
+/// What is seen of the tree, and which root is reported on.
+struct Observer {
+  double reveal = 0;
+  double tilt = 0;
+  double init = 1;  ///< the share of the leaves that are seen
+  bool vertex_root = false;
+
+  /// With side information there is no uninformed fixed point.
+  [[nodiscard]] bool informs() const { return reveal > 0 || tilt > 0; }
+  [[nodiscard]] bool bayes() const { return tilt == 0; }
+  [[nodiscard]] kernels::View view() const {
+    return {kernels::to_chance(reveal), static_cast<float>(std::exp(tilt)), vertex_root};
+  }
+};
+
+/// Where a closed form may be used. All but a user's rule sum the observables of
+/// kernels/rules/reconstruction.hpp.
+enum class Family : std::uint8_t { custom, potts, nae, xorsat, channel };
+
 struct Problem {
   kernels::BoundRule rule;
   double control = 0;
   std::vector<kernels::Inputs> inputs;
   ReferenceRun reference;
   Key key;
+  Observer observer;
 
-  /// The order parameter of the fully informed start.
+  /// The most that the order parameter can be, one generation after the fully informed start.
   double max_order = 1;
   /// What one input passes on of a small order parameter: λ² for a channel.
   double transmission = 0;
+  /// Children per input, and vertices per factor of the graph.
+  double branching = 1;
+  double arity = 2;
+  /// The arithmetic per float that is read, against that of the Potts rule.
+  double effort = 1;
   /// If known, b in Ψ' = Ψ + bΨ² + … at the linear instability. A positive b proves a fold.
   std::optional<double> quadratic;
   /// The range of the rule's own parameter, if it has one.
   std::optional<Axis> rule_axis;
 
-  /// The rule sums the observables of kernels/rules/reconstruction.hpp.
-  bool reconstruction = false;
+  // Functions of that parameter, the control.
+  /// The value of a named real parameter of the model; empty if there is none.
+  std::function<std::optional<double>(std::string_view, double)> express;
+  /// Throws InputError if its tables would be too large.
+  std::function<Broadcast(double)> broadcast;
+  std::function<double(double)> density;
+
+  Family family = Family::custom;
+  /// Some state can be ruled out.
+  bool hard = false;
   /// Every informed member is frozen, as when colors are copied without noise.
   bool all_or_nothing = false;
+  /// At any value of the parameter that is varied.
+  bool never_solvable = false;
+  bool has_complexity = true;
+  /// The channel is a matrix, which the control mixes with its stationary law.
+  bool linear_matrix = false;
   /// The accuracy of a guess made without the leaves.
-  double prior_accuracy = 0;
+  double prior_accuracy = 0.5;
 
+  [[nodiscard]] bool reconstruction() const { return family != Family::custom; }
   /// The factor by which a generation multiplies a small order parameter.
   [[nodiscard]] double growth() const { return transmission * inputs.back().mean; }
-  /// A tree that dies out passes nothing on, and neither does a noisy chain.
+  [[nodiscard]] bool branches() const { return inputs.back().mean * branching > 1; }
+  /// Whether the leaves are known to tell nothing. A tree that dies out passes nothing on, and
+  /// neither does a noisy chain.
   [[nodiscard]] bool extinct() const {
-    const bool perfect_chain = all_or_nothing && inputs.back().cumulative == std::vector{0.0};
-    return reconstruction && inputs.back().mean <= 1 && !perfect_chain;
+    const bool perfect_chain =
+        hard && transmission > 1 - 1e-12 && inputs.back().cumulative == std::vector{0.0};
+    return never_solvable || (reconstruction() && !branches() && !perfect_chain);
   }
   /// Rounding must not decide on which side a point exactly at the instability lies.
-  [[nodiscard]] bool unstable() const { return growth() > 1 + 1e-12; }
+  [[nodiscard]] bool unstable() const { return growth() > 1 + 1e-12 && !observer.informs(); }
 };
 
 /// What the runner is handed. Pure: its trace depends on nothing else.
@@ -74,7 +120,7 @@ struct Task {
   ReferenceRun reference;
 };
 
-/// An unsteered run from the fully informed start.
+/// An unsteered run from the observer's start.
 inline Task make_task(const Problem& problem, std::uint32_t members,
                       const kernels::Schedule& schedule, Key key) {
   return {{.rule = problem.rule,
@@ -82,6 +128,7 @@ inline Task make_task(const Problem& problem, std::uint32_t members,
            .inputs = problem.inputs,
            .members = members,
            .key = key.bits(),
+           .informed = problem.observer.init,
            .schedule = schedule},
           problem.reference};
 }

@@ -31,7 +31,8 @@ std::vector<kernels::Trace> Session::run(const std::vector<Task>& tasks) {
 void Runner::check_fits(const Problem& problem) const {
   // Left to themselves, the solvers grow their populations to about this.
   const std::int64_t largest = default_members(problem, 1U << 19, 1U << 17);
-  executor_.check_fits(problem, whole_chunks(options_.population.value_or(largest)));
+  executor_.check_fits(problem,
+                       options_.population ? members_for(problem, *options_.population) : largest);
 }
 
 std::vector<kernels::Trace> Runner::submit(const std::vector<Task>& tasks) {

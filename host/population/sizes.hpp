@@ -1,4 +1,5 @@
 // How large a population to use. No choice depends on the machine, so neither does a result.
+// Users count posteriors; the solvers count members, which may be bundles of several.
 #pragma once
 
 #include <algorithm>
@@ -16,26 +17,46 @@ inline std::int64_t whole_chunks(std::int64_t members) {
   return std::max<std::int64_t>(1, (members + chunk - 1) / chunk) * chunk;
 }
 
-/// `usual` for a model as cheap as 5 colors with 20 children, and less for a dearer one.
+inline std::int64_t members_for(const Problem& problem, std::int64_t posteriors) {
+  return whole_chunks((posteriors + problem.rule.parts - 1) / problem.rule.parts);
+}
+
+/// With two stages, every variable sums the noise of the constraints' sample over all its inputs.
+inline std::uint32_t fewest_members(const Problem& problem) {
+  const double wanted = problem.inputs.size() > 1 ? 16 * problem.inputs.back().mean : 1;
+  return std::max(kernels::chunk_size, std::bit_floor(static_cast<std::uint32_t>(wanted)));
+}
+
+/// `usual` posteriors for a model as cheap as 5 colors with 20 children, and less for a dearer one.
 inline std::uint32_t default_members(const Problem& problem, std::uint32_t usual,
                                      std::uint32_t least) {
-  const double cost =
-      make_task(problem, 1, {}, Key()).job.floats_per_update() * std::log2(problem.rule.width + 1);
-  const auto excess = static_cast<std::uint32_t>(std::max(1.0, cost / 200));
-  return std::max(least, usual / std::bit_floor(excess));
+  const double cost = make_task(problem, 1, {}, Key()).job.floats_per_update() *
+                      std::log2(problem.rule.width + 1) * problem.effort;
+  const auto excess = static_cast<std::uint32_t>(std::clamp(cost / 200, 1.0, 1e9));
+  // The parts of a bundle share their random numbers, so they count for less.
+  const std::uint32_t worth = std::bit_floor(std::max(1U, problem.rule.parts / 2U));
+  return std::max(fewest_members(problem), std::max(least, usual / std::bit_floor(excess)) / worth);
 }
 
 /// The user's population if there is one.
-inline std::uint32_t chosen_members(const RunOptions& options, std::uint32_t otherwise) {
-  return options.population ? static_cast<std::uint32_t>(whole_chunks(*options.population))
+inline std::uint32_t chosen_members(const RunOptions& options, const Problem& problem,
+                                    std::uint32_t otherwise) {
+  return options.population ? static_cast<std::uint32_t>(members_for(problem, *options.population))
                             : otherwise;
 }
 
 /// Without the redraw, as in `reference`, a population shows false fixed points unless MΨ² ≥ 100.
-inline std::uint32_t least_members(Backend backend, double order) {
-  if (backend != Backend::reference) return kernels::chunk_size;
+inline std::uint32_t least_members(Backend backend, const Problem& problem, double order) {
+  if (backend != Backend::reference) return fewest_members(problem);
   return static_cast<std::uint32_t>(
-      whole_chunks(static_cast<std::int64_t>(std::min(100 / (order * order), 1e7))));
+      members_for(problem, static_cast<std::int64_t>(std::min(100 / (order * order), 1e7))));
+}
+
+/// A weak start must not lose its few informed members by chance. A start weaker than 1e-3 is
+/// within the linear regime, where that changes nothing.
+inline std::uint32_t members_for_start(double informed) {
+  return informed > 0 ? std::bit_ceil(static_cast<std::uint32_t>(64 / std::max(informed, 1e-3)))
+                      : 0;
 }
 
 }  // namespace cavity

@@ -44,7 +44,6 @@ inline Fields mean_fields(std::span<const kernels::Trace> replicas, std::size_t 
   return fields;
 }
 
-/// The linear and quadratic estimators of Ψ agree unless the population has become unstable.
 inline bool estimators_agree(const Fields& fields) {
   const Estimate& quadratic = fields[field_of(kernels::observable::order)];
   const Estimate& linear = fields[field_of(kernels::observable::linear_psi)];

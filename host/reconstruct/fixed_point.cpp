@@ -4,6 +4,7 @@
 
 #include "host/branch/solvability.hpp"
 #include "host/population/sizes.hpp"
+#include "host/reconstruct/observables.hpp"
 #include "host/reconstruct/relaxation.hpp"
 
 namespace cavity {
@@ -15,17 +16,38 @@ namespace observable = kernels::observable;
 constexpr std::uint32_t pilot_ratio = 8;
 
 std::uint32_t main_members(const Session& session, const Problem& problem) {
-  return chosen_members(session.options(), default_members(problem, 32768, 2048));
+  return chosen_members(
+      session.options(), problem,
+      std::max(default_members(problem, 32768, 2048), members_for_start(problem.observer.init)));
+}
+
+FixedPoint plan_after(const Session& session, const Problem& problem, const Relaxation& pilot) {
+  return {.generations = pilot.generations,
+          .members = main_members(session, problem),
+          .replicas = session.options().replicas.value_or(usual_replicas),
+          .start = problem.observer.init};
+}
+
+/// Any faint start ends at the same fixed point, so it is raised to one that a population can hold.
+Problem with_holdable_start(Problem problem) {
+  double& init = problem.observer.init;
+  if (init > 0 && problem.unstable()) init = std::max(init, 1e-3);
+  return problem;
 }
 
 Relaxation run_pilot(Session& session, const Problem& problem) {
-  const auto members = std::min<std::int64_t>(8192, main_members(session, problem) / pilot_ratio);
+  const std::uint32_t members =
+      std::max({std::min(8192U, main_members(session, problem) / pilot_ratio),
+                fewest_members(problem), members_for_start(problem.observer.init)});
   Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)));
   const double order = pilot.fields[kernels::field::order].value;
-  if (problem.extinct()) pilot.verdict = Verdict::vanished;
+  if (!problem.observer.informs() && (problem.extinct() || problem.observer.init == 0)) {
+    pilot.verdict = Verdict::vanished;
+  }
   // Steering sizes its own populations.
-  if (pilot.verdict == Verdict::settled &&
-      2 * pilot.members < least_members(session.backend(), order)) {
+  if (pilot.verdict == Verdict::settled && !problem.observer.informs() &&
+      session.backend() == Backend::reference &&
+      2 * pilot.members < least_members(session.backend(), problem, order)) {
     pilot.verdict = Verdict::slow;
   }
   return pilot;
@@ -69,17 +91,42 @@ void bracket_faint(const Survey& survey, Fields& fields) {
   }
 }
 
+/// A partly informed start cannot pass a barrier above the order at which the pilot lingers.
+Solvability decide_from(Survey& survey, const Relaxation& pilot) {
+  if (survey.branch().informed() < 1)
+    survey.cut_at_barrier(pilot.fields[kernels::field::order].value);
+  return decide_solvability(survey);
+}
+
+/// Side information too faint for the survey keeps up a fixed point that a blank start reaches.
+void find_from_below(Session& session, Problem problem, FixedPoint& result) {
+  problem.observer.init = 0;
+  const Relaxation pilot = run_pilot(session, problem);
+  result = plan_after(session, problem, pilot);
+  result.informed = true;
+  result.fields = measure(session, problem, pilot, result);
+  // Rare reveals are too erratic to look stationary, but the recursion is linear and its rate
+  // known.
+  const bool relaxed = std::pow(problem.growth(), pilot.generations / 2) < 1e-3;
+  if (pilot.verdict != Verdict::settled && !relaxed) result.status = Status::not_converged;
+}
+
 void find_by_steering(Session& session, const Problem& problem, const Relaxation& pilot,
                       FixedPoint& result) {
   result.method = Method::steered;
   const Branch branch(session, problem, selection_axis());
   Survey survey(branch);
-  const Solvability solvability = decide_solvability(survey);
+  const Solvability solvability = decide_from(survey, pilot);
   if (solvability.verdict == Solvability::Verdict::unknown) {
     result.status = Status::not_converged;
     return;
   }
   if (solvability.verdict == Solvability::Verdict::unsolvable) {
+    if (problem.observer.informs()) {
+      find_from_below(session, problem, result);
+      return;
+    }
+    result.start = 0;
     // The errors are half of what the largest fixed point that could have been missed would show.
     result.fields.resize(pilot.fields.size());
     for (const SurveyPoint& point : survey.points()) {
@@ -98,7 +145,7 @@ void find_by_steering(Session& session, const Problem& problem, const Relaxation
   const bool faint = found.outcome == Located::Outcome::outside && problem.unstable() &&
                      found.fields[kernels::field::order].value < found.window.center;
   if (faint) {
-    if (problem.reconstruction) bracket_faint(survey, result.fields);
+    if (problem.reconstruction()) bracket_faint(survey, result.fields);
     return;
   }
   result.status = Status::not_converged;
@@ -110,6 +157,7 @@ void settle_frozen(Session& session, const Problem& problem, const Relaxation& p
                    FixedPoint& result) {
   Estimate& frozen = result.fields[field_of(observable::frozen)];
   if (pilot.frozen == Verdict::settled || problem.all_or_nothing) return;
+  if (problem.observer.reveal > 0 && (!problem.hard || frozen.value < 1e-3)) return;
   const Relaxation run = relax_frozen(session, problem, pilot);
   frozen = run.frozen == Verdict::vanished ? Estimate{} : run.fields[field_of(observable::frozen)];
   if (run.frozen == Verdict::slow) result.status = Status::not_converged;
@@ -119,12 +167,18 @@ void settle_frozen(Session& session, const Problem& problem, const Relaxation& p
 
 Key main_run_key(const Problem& problem) { return problem.key.with("main"); }
 
-FixedPoint find_fixed_point(Session& session, const Problem& problem) {
+Fields settled_fields(Session& session, const Problem& problem) {
   const Relaxation pilot = run_pilot(session, problem);
-  FixedPoint result{.generations = pilot.generations,
-                    .members = main_members(session, problem),
-                    .replicas = session.options().replicas.value_or(usual_replicas)};
+  if (pilot.verdict != Verdict::settled) return {};
+  return measure(session, problem, pilot, plan_after(session, problem, pilot));
+}
+
+FixedPoint find_fixed_point(Session& session, const Problem& given) {
+  const Problem problem = with_holdable_start(given);
+  const Relaxation pilot = run_pilot(session, problem);
+  FixedPoint result = plan_after(session, problem, pilot);
   if (pilot.verdict == Verdict::vanished) {
+    result.start = 0;
     result.fields.resize(pilot.fields.size());
   } else if (pilot.verdict == Verdict::settled) {
     result.informed = true;
@@ -133,20 +187,21 @@ FixedPoint find_fixed_point(Session& session, const Problem& problem) {
     find_by_steering(session, problem, pilot, result);
   }
 
-  if (problem.reconstruction && result.informed && !result.fields.empty()) {
+  if (problem.reconstruction() && result.informed && !result.fields.empty()) {
     settle_frozen(session, problem, pilot, result);
-    if (!estimators_agree(result.fields)) result.status = Status::not_converged;
+    if (!is_healthy(result.fields, problem)) result.status = Status::not_converged;
   }
   return result;
 }
 
 std::optional<bool> is_solvable(Session& session, const Problem& problem) {
+  if (problem.observer.init == 0) return problem.unstable();
   if (problem.unstable() || problem.extinct()) return problem.unstable();
   const Relaxation pilot = run_pilot(session, problem);
   if (pilot.verdict != Verdict::slow) return pilot.verdict == Verdict::settled;
   const Branch branch(session, problem, selection_axis());
   Survey survey(branch);
-  const Solvability::Verdict verdict = decide_solvability(survey).verdict;
+  const Solvability::Verdict verdict = decide_from(survey, pilot).verdict;
   if (verdict == Solvability::Verdict::unknown) return std::nullopt;
   return verdict == Solvability::Verdict::solvable;
 }

@@ -1,4 +1,4 @@
-// The limit of the recursion from the informed start.
+// The limit of the recursion from the observer's start.
 #pragma once
 
 #include <cstdint>
@@ -19,9 +19,14 @@ struct FixedPoint {
   std::uint32_t generations = 0;
   std::uint32_t members = 0;
   int replicas = 0;
+  /// The informed share of a start from which `generations` lead here.
+  double start = 1;
 };
 
-FixedPoint find_fixed_point(Session& session, const Problem& problem);
+FixedPoint find_fixed_point(Session& session, const Problem& given);
+
+/// The limit if plain iteration soon finds it, and else nothing. The frozen fraction may lag.
+Fields settled_fields(Session& session, const Problem& problem);
 
 /// Whether the limit is informed, without measuring it. Empty if too close to tell.
 std::optional<bool> is_solvable(Session& session, const Problem& problem);

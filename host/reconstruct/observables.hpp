@@ -7,10 +7,14 @@
 
 namespace cavity {
 
-inline Observables to_observables(const Fields& fields, const Problem& problem, Root root) {
+inline std::optional<Estimate> density_of(const Problem& problem, double control) {
+  return problem.density ? std::optional(Estimate{problem.density(control), 0}) : std::nullopt;
+}
+
+inline Observables to_observables(const Fields& fields, const Problem& problem) {
   namespace observable = kernels::observable;
   if (fields.empty()) return {};
-  if (!problem.reconstruction) return {.psi = fields[kernels::field::order]};
+  if (!problem.reconstruction()) return {.psi = fields[kernels::field::order]};
   // No error is below the rounding of a float32 sum over the components.
   const double rounding = 3e-8 * (problem.rule.width + 4);
   // An extrapolation may overshoot 0 by its error.
@@ -20,18 +24,31 @@ inline Observables to_observables(const Fields& fields, const Problem& problem, 
     return Estimate{std::max(0.0, value),
                     exact ? error : std::max(error, rounding * std::max(1.0, value))};
   };
-  const Estimate advantage = positive(observable::advantage);
+  const bool bayes = problem.observer.bayes();
+  const Estimate advantage =
+      bayes ? positive(observable::advantage) : fields[field_of(observable::advantage)];
   Estimate complexity = fields[field_of(observable::complexity)];
   complexity.error = std::max(complexity.error, rounding * problem.inputs.back().graph_degree *
                                                     positive(observable::information).value);
-  // The order parameter is the same Ψ, summed in every generation.
-  return {.psi = positive(root == Root::offspring ? observable::order : observable::psi),
+  // The order parameter is Ψ under a uniform prior, and is summed in every generation.
+  const bool same_root = !problem.observer.vertex_root && problem.family != Family::channel;
+  const Estimate psi = positive(same_root ? observable::order : observable::psi);
+  return {.psi = psi,
           .information = positive(observable::information),
           .tv = positive(observable::tv),
-          .complexity = complexity,
+          .complexity = problem.has_complexity ? std::optional(complexity) : std::nullopt,
           .frozen = positive(observable::frozen),
           .accuracy =
-              Estimate{std::min(1.0, problem.prior_accuracy + advantage.value), advantage.error}};
+              Estimate{std::min(1.0, problem.prior_accuracy + advantage.value), advantage.error},
+          .overlap = bayes ? psi : fields[field_of(observable::overlap)],
+          .density = density_of(problem, problem.control)};
+}
+
+/// The linear and quadratic estimators of Ψ agree unless the population has become unstable. That
+/// holds only for Bayes posteriors.
+inline bool is_healthy(const Fields& fields, const Problem& problem) {
+  return fields.empty() || !problem.reconstruction() || !problem.observer.bayes() ||
+         estimators_agree(fields);
 }
 
 }  // namespace cavity

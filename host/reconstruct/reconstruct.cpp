@@ -5,10 +5,12 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
+#include "host/exact/enumerate.hpp"
 #include "host/model/description.hpp"
 #include "host/population/sizes.hpp"
 #include "host/reconstruct/fixed_point.hpp"
 #include "host/reconstruct/observables.hpp"
+#include "host/reconstruct/posteriors.hpp"
 #include "host/reconstruct/relaxation.hpp"
 
 namespace cavity {
@@ -40,7 +42,7 @@ std::vector<Fields> run_depths(Session& session, const Problem& problem, const F
       for (std::size_t f = 0; f < fields.size(); ++f) fields[f].error = scale * scatter[f].error;
     }
     constexpr int complexity = field_of(kernels::observable::complexity);
-    if (block > 0) depths.back()[complexity] = fields[complexity];
+    if (block > 0 && problem.reconstruction()) depths.back()[complexity] = fields[complexity];
     depths.push_back(std::move(fields));
   }
   depths.pop_back();
@@ -50,11 +52,13 @@ std::vector<Fields> run_depths(Session& session, const Problem& problem, const F
 FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t depth) {
   const RunOptions& options = session.options();
   const std::uint32_t usual = depth <= 64 ? 262144 : 32768;
-  FixedPoint result{.generations = depth,
-                    .members = chosen_members(options, default_members(problem, usual, 2048)),
-                    .replicas = options.replicas.value_or(usual_replicas)};
+  FixedPoint result{
+      .generations = depth,
+      .members = chosen_members(options, problem, default_members(problem, usual, 2048)),
+      .replicas = options.replicas.value_or(usual_replicas),
+      .start = problem.observer.init};
   result.fields = run_depths(session, problem, result, depth).front();
-  if (!estimators_agree(result.fields)) result.status = Status::not_converged;
+  if (!is_healthy(result.fields, problem)) result.status = Status::not_converged;
   return result;
 }
 
@@ -62,21 +66,41 @@ Reconstruction solve(Session& session, const Point& point, const ReconstructOpti
   const Problem problem = make_problem(point, options.root, options.run.seed);
   const FixedPoint found = options.depth ? run_to_depth(session, problem, *options.depth)
                                          : find_fixed_point(session, problem);
-  Reconstruction result{to_observables(found.fields, problem, options.root),
+  Reconstruction result{to_observables(found.fields, problem),
                         point,
                         found.status,
                         found.method,
                         found.generations,
-                        found.members,
+                        std::int64_t{found.members} * problem.rule.parts,
                         found.replicas,
                         session.updates_per_second()};
   // The same keys replay the same runs, so asking for a history changes no result.
   if (options.history) {
     for (const Fields& fields : run_depths(session, problem, found, 1)) {
-      result.history.push_back(to_observables(fields, problem, options.root));
+      result.history.push_back(to_observables(fields, problem));
     }
   }
+  if (options.keep_posteriors) result.posteriors = final_posteriors(session, problem, found);
   return result;
+}
+
+std::vector<Reconstruction> enumerate(std::span<const Point> points,
+                                      const ReconstructOptions& options) {
+  if (!options.depth) throw InputError("--enumerate needs --depth");
+  if (options.keep_posteriors)
+    throw InputError("--enumerate has no population for --dump to write");
+  std::vector<Reconstruction> results;
+  for (const Point& point : points) {
+    if (options.run.cancelled && options.run.cancelled()) {
+      results.emplace_back().point = point;
+      continue;
+    }
+    const std::vector<Observables> depths =
+        enumerate_depths(make_problem(point, options.root, 0), *options.depth);
+    results.push_back({depths.back(), point, Status::ok, Method::enumerated, *options.depth});
+    if (options.history) results.back().history = depths;
+  }
+  return results;
 }
 
 }  // namespace
@@ -87,6 +111,7 @@ std::vector<Reconstruction> reconstruct(std::span<const Point> points,
     throw InputError(
         fmt::format("--depth must be from 1 to {}, not {}", max_depth, *options.depth));
   }
+  if (options.enumerate) return enumerate(points, options);
   Runner runner(options.run);
   std::vector<Reconstruction> results(points.size());
   for (std::size_t row = 0; row < points.size(); ++row) {

@@ -87,9 +87,15 @@ Relaxation run_once(Session& session, const Problem& problem, std::uint32_t memb
       session.run(replica_tasks(problem, usual_replicas, members, schedule, key));
   // Below this the recursion is linear, and nothing brings a stable zero back.
   const double linear_regime = 1e-3 * (1 - problem.growth()) / problem.rule.width;
-  return {Series(traces, kernels::field::order).judge(linear_regime, members),
-          problem.reconstruction
-              ? Series(traces, field_of(kernels::observable::frozen)).judge(0, members)
+  const auto judge = [&](int field, double floor, bool kept_up) {
+    const Series series(traces, field);
+    if (kept_up) return series.stationary() ? settled : slow;
+    return series.judge(floor, members);
+  };
+  const Observer& observer = problem.observer;
+  return {judge(kernels::field::order, linear_regime, observer.informs()),
+          problem.reconstruction()
+              ? judge(field_of(kernels::observable::frozen), 0, observer.reveal > 0)
               : vanished,
           generations, members, mean_fields(traces, schedule.blocks / 2, schedule.blocks)};
 }

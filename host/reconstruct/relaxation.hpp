@@ -31,7 +31,7 @@ Relaxation relax(Session& session, const Problem& problem, std::uint32_t members
 /// that left it unclear, with larger and longer ones.
 Relaxation relax_frozen(Session& session, const Problem& problem, Relaxation run);
 
-/// Independent runs from the informed start.
+/// Independent runs from the observer's start.
 std::vector<Task> replica_tasks(const Problem& problem, int replicas, std::uint32_t members,
                                 const kernels::Schedule& schedule, Key key);
 

@@ -10,21 +10,23 @@
 #include <span>
 #include <vector>
 
+#include "host/reference/posterior.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/driver/job.hpp"
 #include "kernels/driver/steering.hpp"
 
 namespace cavity::reference {
 
-/// The previous generation, as a rule draws from it.
+/// The previous generation, as a rule draws from it: a run of `count` members for each true state.
 struct Pool {
   std::span<const double> values;
   std::size_t width;
+  std::size_t count;
   std::mt19937_64& random;
 
-  const double* pick() {
-    return &values[width * std::uniform_int_distribution<std::size_t>(
-                               0, values.size() / width - 1)(random)];
+  const double* pick(int state = 0) {
+    const std::size_t index = std::uniform_int_distribution<std::size_t>(0, count - 1)(random);
+    return &values[width * (state * count + index)];
   }
   double uniform() { return std::uniform_real_distribution<double>()(random); }
 };
@@ -49,11 +51,71 @@ class DegreeSampler {
   std::poisson_distribution<int> poisson_;
 };
 
+inline void add_side_information(const Observer& observer, int state, Pool& pool,
+                                 std::span<double> eta) {
+  if (!observer.bayes()) {
+    eta[state] *= std::exp(observer.tilt);
+    normalize(eta);
+  }
+  if (observer.reveal > 0 && pool.uniform() < observer.reveal) start(true, state, eta);
+}
+
+/// The members in the layout of `Trace::members`.
+inline std::vector<float> by_component(const Pool& pool, const kernels::Job& job) {
+  const std::size_t states = pool.values.size() / pool.width / pool.count;
+  std::vector<float> members(pool.values.size());
+  for (std::size_t i = 0; i < states * pool.count; ++i) {
+    const std::size_t part = i % pool.count / job.members * states + i / pool.count;
+    for (std::size_t x = 0; x < pool.width; ++x) {
+      const double value = pool.values[i * pool.width + x];
+      members[(part * pool.width + x) * job.members + i % job.members] =
+          value > 0 ? std::max(static_cast<float>(value), kernels::smallest_weight) : 0;
+    }
+  }
+  return members;
+}
+
+/// Returns the means of the observables.
 template <class Rule>
-kernels::Trace run(Rule rule, const kernels::Job& job, const kernels::StopRequest& stop) {
+std::vector<double> advance(Rule& rule, const Observer& observer, const kernels::Job& job,
+                            std::uint32_t generation, double value, Pool pool, Pool measure_pool,
+                            std::span<double> next) {
   using kernels::Knob;
-  const std::size_t width = job.rule.width;
   const Knob knob = job.steering.knob;
+  const std::size_t width = pool.width;
+  rule.set_control(knob == Knob::rule ? value : job.control);
+  DegreeSampler degrees(job.inputs.back(), knob == Knob::degree ? value : job.inputs.back().mean);
+  const bool measuring = job.schedule.measures(generation);
+  const bool selecting = knob == Knob::selection &&
+                         !(job.keep_members && generation + 1 == job.schedule.generations());
+  std::vector<double> sums(job.rule.compiled->observables);
+  std::vector<double> eta(width);
+  std::size_t at = 0;
+  for (int state = 0; at < next.size(); ++state) {
+    for (std::size_t i = 0; i < pool.count; ++i, at += width) {
+      const int inputs = degrees.draw(pool);
+      rule.update(state, inputs, pool, eta);
+      if (observer.informs()) add_side_information(observer, state, pool, eta);
+      sums[observable::order] += order(eta);
+      sums[observable::linear_psi] += eta[state];
+      if (measuring) rule.measure(state, inputs, degrees.graph_degree(), measure_pool, eta, sums);
+      const std::span<double> place = next.subspan(at, width);
+      const bool displaced =
+          selecting && pool.uniform() < std::abs(value) && value * (order(place) - order(eta)) > 0;
+      if (!displaced) std::ranges::copy(eta, place.begin());
+    }
+  }
+  for (double& sum : sums) sum /= 1.0 * job.members * job.rule.parts;
+  sums[observable::linear_psi] -= 1.0 / job.rule.width;
+  if constexpr (requires { rule.balance(next); }) rule.balance(next);
+  return sums;
+}
+
+/// There are as many members as the job has parts in all.
+template <class Rule>
+kernels::Trace run(Rule rule, const Observer& observer, const kernels::Job& job,
+                   const kernels::StopRequest& stop) {
+  const std::size_t width = job.rule.width;
   kernels::Trace trace{.fields = kernels::field::order + job.rule.compiled->observables};
   trace.records.resize(std::size_t{job.schedule.blocks} * trace.fields);
   kernels::Population controller{.observables = job.rule.compiled->observables,
@@ -68,41 +130,31 @@ kernels::Trace run(Rule rule, const kernels::Job& job, const kernels::StopReques
   std::mt19937_64 random(job.key);
   std::mt19937_64 measure_random(~job.key);
   // The same kind of memory as `cpu` gets, so that the benchmark compares the algorithms.
-  const std::size_t size = job.members * width;
+  const std::size_t size = std::size_t{job.members} * job.rule.floats();
+  const std::size_t states = job.rule.parts > 1 ? width : 1;
+  const std::size_t count = size / width / states;
   const kernels::cpu::Memory memory = kernels::cpu::allocate(2 * size * sizeof(double));
   std::span current(reinterpret_cast<double*>(memory.get()), size);
   std::span next(current.data() + size, size);
-  for (std::size_t i = 0; i < job.members; ++i) {
-    rule.start(std::bernoulli_distribution(job.informed)(random),
-               current.subspan(i * width, width));
+  for (std::size_t i = 0; i < count; ++i) {
+    const bool informed = std::bernoulli_distribution(job.informed)(random);
+    for (std::size_t state = 0; state < states; ++state) {
+      start(informed, static_cast<int>(state), current.subspan((state * count + i) * width, width));
+    }
   }
   std::ranges::copy(current, next.begin());
-  std::vector<double> member(width);
 
   const auto begin = std::chrono::steady_clock::now();
   for (std::uint32_t generation = 0; generation < job.schedule.generations() && !stop();
        ++generation) {
-    const double value = controller.knob;
-    rule.set_control(knob == Knob::rule ? value : job.control);
-    DegreeSampler degrees(job.inputs[0], knob == Knob::degree ? value : job.inputs[0].mean);
-    Pool pool{current, width, random};
-    Pool measure_pool{current, width, measure_random};
-    const bool measuring = job.schedule.measures(generation);
-    std::vector<double> sums(controller.observables);
-    for (std::size_t i = 0; i < job.members; ++i) {
-      const int children = degrees.draw(pool);
-      rule.update(children, pool, member, sums);
-      if (measuring) rule.measure(children, degrees.graph_degree(), measure_pool, member, sums);
-      const std::span<double> place(&next[i * width], width);
-      const bool displaced = knob == Knob::selection && pool.uniform() < std::abs(value) &&
-                             value * (rule.order(place) - rule.order(member)) > 0;
-      if (!displaced) std::ranges::copy(member, place.begin());
-    }
+    const std::vector<double> means =
+        advance(rule, observer, job, generation, controller.knob, {current, width, count, random},
+                {current, width, count, measure_random}, next);
     std::swap(current, next);
-    for (double& sum : sums) sum /= job.members;
-    kernels::record_and_steer(controller, generation, sums.data());
+    kernels::record_and_steer(controller, generation, means.data());
   }
   trace.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+  if (job.keep_members) trace.members = by_component({current, width, count, random}, job);
   return trace;
 }
 

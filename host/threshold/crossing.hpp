@@ -13,6 +13,7 @@ struct Crossing {
   Status status = Status::not_converged;
   std::optional<Estimate> value;
   Fields fields;  ///< empty if not known
+  std::optional<Estimate> frozen;
 
   static Crossing none() { return {Transition::none, Status::ok}; }
 

@@ -8,8 +8,33 @@
 namespace cavity {
 namespace {
 
-/// The first value at which `side` differs from its value at the low end. Doubling comes first,
-/// because large values are slow to run.
+std::optional<bool> is_condensed(Session& session, const Problem& problem) {
+  if (problem.unstable()) return true;
+  // A chain has no complexity.
+  if (!problem.branches()) return false;
+  const FixedPoint found = find_fixed_point(session, problem);
+  if (found.fields.empty()) return std::nullopt;
+  if (!found.informed) return false;
+  const Estimate complexity = found.fields[field_of(kernels::observable::complexity)];
+  if (std::abs(complexity.value) < 3.5 * complexity.error) return std::nullopt;
+  return complexity.value < 0;
+}
+
+/// Between two integers nothing is continuous. This is the type of the transition that the rule's
+/// own parameter crosses on its way to the informed side.
+Transition type_at(Session& session, const Problem& problem) {
+  if (!problem.unstable()) return Transition::discontinuous;
+  if (!problem.rule_axis || !problem.rule_axis->linear) return Transition::undecided;
+  const Axis& axis = *problem.rule_axis;
+  const Branch branch(session, with_knob(problem, axis.knob, axis.top()), selection_axis());
+  Survey survey(branch);
+  const Shape::Onset onset = classify(survey, 0, INFINITY).onset;
+  if (onset == Shape::Onset::fold) return Transition::discontinuous;
+  return onset == Shape::Onset::continuous ? Transition::continuous : Transition::undecided;
+}
+
+}  // namespace
+
 std::optional<int> first_change(const IntegerAxis& axis, const std::function<bool(int)>& side) {
   const bool initial = side(axis.low);
   if (initial && axis.rising) return axis.low;
@@ -26,33 +51,6 @@ std::optional<int> first_change(const IntegerAxis& axis, const std::function<boo
   }
   return changed;
 }
-
-std::optional<bool> is_condensed(Session& session, const Problem& problem) {
-  if (problem.unstable()) return true;
-  // A chain has no complexity.
-  if (problem.inputs.back().mean <= 1) return false;
-  const FixedPoint found = find_fixed_point(session, problem);
-  if (found.fields.empty()) return std::nullopt;
-  if (!found.informed) return false;
-  const Estimate complexity = found.fields[field_of(kernels::observable::complexity)];
-  if (std::abs(complexity.value) < 3.5 * complexity.error) return std::nullopt;
-  return complexity.value < 0;
-}
-
-/// Between two integers nothing is continuous. This is the type of the transition that the rule's
-/// own parameter crosses on its way to the informed side.
-Transition type_at(Session& session, const Problem& problem) {
-  if (!problem.unstable()) return Transition::discontinuous;
-  if (!problem.rule_axis) return Transition::undecided;
-  const Axis& axis = *problem.rule_axis;
-  const Branch branch(session, with_knob(problem, axis.knob, axis.top()), selection_axis());
-  Survey survey(branch);
-  const Shape::Onset onset = classify(survey, 0, INFINITY).onset;
-  if (onset == Shape::Onset::fold) return Transition::discontinuous;
-  return onset == Shape::Onset::continuous ? Transition::continuous : Transition::undecided;
-}
-
-}  // namespace
 
 std::optional<int> integer_instability(const IntegerAxis& axis) {
   return first_change(axis, [&](int value) { return axis.problem_at(value).unstable(); });

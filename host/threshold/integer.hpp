@@ -15,6 +15,10 @@ struct IntegerAxis {
   std::function<Problem(int)> problem_at;
 };
 
+/// The first value at which `side` differs from its value at the low end. Doubling comes first,
+/// because large values are slow to run.
+std::optional<int> first_change(const IntegerAxis& axis, const std::function<bool(int)>& side);
+
 /// The smallest value on the other side of the transition from `axis.low`. Its fields are those
 /// of the fixed point on the informed side.
 Crossing integer_crossing(Session& session, const IntegerAxis& axis, Kind kind);

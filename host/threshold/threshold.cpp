@@ -6,6 +6,7 @@
 
 #include "cavity/errors.hpp"
 #include "host/reconstruct/observables.hpp"
+#include "host/threshold/rigidity.hpp"
 #include "host/threshold/transitions.hpp"
 #include "host/threshold/variation.hpp"
 
@@ -18,17 +19,15 @@ constexpr double finest_tolerance = 1e-7;
 /// Answers each kind at one point.
 class Finder {
  public:
-  Finder(const Point& point, const ThresholdOptions& options)
-      : variation_(point, options), root_(options.root) {
+  Finder(const Point& point, const ThresholdOptions& options) : variation_(point, options) {
+    for (const Kind kind : options.kinds) check_applies(kind);
     blank_.point = point;
     blank_.vary = variation_.name();
-    if (variation_.is_integer()) {
-      linear_ = integer_instability(variation_.integer_axis());
-      blank_.kesten_stigum = linear_;
-    } else if (const Axis axis = variation_.axis(); axis.linear) {
-      blank_.kesten_stigum = variation_.express(*axis.linear);
-      // A mean degree past the limit on degrees is still a threshold.
-      if (axis.reaches_linear() || axis.knob == kernels::Knob::degree) linear_ = axis.linear;
+    blank_.kesten_stigum = variation_.kesten_stigum();
+    // A mean degree past the limit on degrees is still a threshold.
+    if (variation_.is_integer() || variation_.axis().reaches_linear() ||
+        variation_.axis().knob == kernels::Knob::degree) {
+      linear_ = variation_.linear();
     }
   }
 
@@ -48,9 +47,33 @@ class Finder {
   }
 
  private:
+  void check_applies(Kind kind) const {
+    const auto refuse = [&](std::string_view reason) {
+      throw InputError(fmt::format("--kind {} {}", to_string(kind), reason));
+    };
+    if (problem().observer.informs()) {
+      if (kind != Kind::reconstruction) refuse("has no meaning with --reveal or --tilt");
+      if (variation_.is_integer()) {
+        throw InputError(
+            fmt::format("with --reveal or --tilt a threshold is a jump, which --vary {} steps "
+                        "over. Vary a real parameter",
+                        variation_.name()));
+      }
+    }
+    if (kind == Kind::rigidity && !problem().reconstruction())
+      refuse("does not apply to a rule of your own");
+    if (kind != Kind::condensation) return;
+    if (!problem().has_complexity) {
+      refuse("needs a complexity, which only a reversible matrix or a symmetric kernel has");
+    }
+    if (problem().observer.init < 1) refuse("does not depend on the start; leave out --init");
+  }
+
   /// Surveying a branch at degrees this large would take hours, to find nothing.
   bool beyond_largest_degree(Session& session, const Axis& axis) const {
-    return !axis.linear || (!axis.reaches_linear() && !Branch(session, problem(), axis).survives());
+    const bool blind = problem().never_solvable ||
+                       (problem().rule_axis && problem().control == problem().rule_axis->origin);
+    return blind || (!axis.reaches_linear() && !Branch(session, problem(), axis).survives());
   }
 
   std::vector<Crossing> crossings(Session& session, Kind kind) {
@@ -58,6 +81,7 @@ class Finder {
       if (!linear_) return {Crossing::none()};
       return {{Transition::continuous, Status::ok, Estimate{*linear_, 0}}};
     }
+    if (kind == Kind::rigidity) return {rigidity_crossing(session, variation_)};
     if (variation_.is_integer()) {
       return {integer_crossing(session, variation_.integer_axis(), kind)};
     }
@@ -72,9 +96,7 @@ class Finder {
       });
     }
     if (kind == Kind::condensation) return {transitions_->condensation()};
-    std::vector<Crossing> found = transitions_->later_folds();
-    found.insert(found.begin(), transitions_->onset());
-    return found;
+    return transitions_->crossings();
   }
 
   [[nodiscard]] Threshold to_result(const Crossing& crossing, Kind kind) const {
@@ -84,15 +106,18 @@ class Finder {
     if (crossing.value) row.threshold = variation_.express(*crossing.value);
     // At ε = 1, β is infinite.
     if (crossing.value && !row.threshold) row.transition = Transition::none;
-    const Observables there = to_observables(crossing.fields, problem(), root_);
+    const Observables there = to_observables(crossing.fields, problem());
     row.psi = there.psi;
     row.information = there.information;
     row.complexity = there.complexity;
-    if (problem().reconstruction && !crossing.fields.empty() &&
-        !estimators_agree(crossing.fields)) {
-      row.status = Status::not_converged;
+    row.frozen = crossing.frozen;
+    if (crossing.value && problem().density) {
+      const auto [control, error] = *crossing.value;
+      const double density = problem().density(control);
+      row.density = Estimate{density, std::abs(problem().density(control + error) - density)};
     }
-    if (kind == Kind::kesten_stigum || !transitions_) return row;
+    if (!is_healthy(crossing.fields, problem())) row.status = Status::not_converged;
+    if (kind == Kind::kesten_stigum || kind == Kind::rigidity || !transitions_) return row;
     if (kind == Kind::condensation && row.complexity) row.complexity = Estimate{};
     for (const SurveyPoint& point : transitions_->survey().held_points()) {
       const Estimate knob{point.fields[kernels::field::knob].value, point.strength.error};
@@ -102,7 +127,6 @@ class Finder {
   }
 
   Variation variation_;
-  Root root_;
   Threshold blank_;
   std::optional<double> linear_;  ///< the knob at the instability, if it can get there
   std::optional<Transitions> transitions_;

@@ -4,6 +4,7 @@
 
 #include "host/reconstruct/fixed_point.hpp"
 #include "host/threshold/edge.hpp"
+#include "host/threshold/weak_start.hpp"
 
 namespace cavity {
 namespace {
@@ -47,13 +48,26 @@ Crossing Transitions::find_onset() {
   return branch_.spans_axis() ? onset_near_edge(branch_, tolerance_) : Crossing{};
 }
 
-std::vector<Crossing> Transitions::later_folds() {
-  std::vector<Crossing> crossings;
-  for (std::size_t i = shape_.onset == Onset::fold ? 1 : 0; i < shape_.folds.size(); ++i) {
-    crossings.push_back(
-        Crossing::at(locate(branch_, fold_search(survey_, shape_.folds[i], tolerance_))));
+std::vector<Crossing> Transitions::crossings() {
+  const double informed = branch_.informed();
+  std::vector<Crossing> found;
+  if (shape_.onset != Onset::absent && shape_.onset != Onset::fold) found.push_back(onset());
+  if (informed < 1 && shape_.onset == Onset::edge &&
+      onset().transition == Transition::discontinuous) {
+    found.back() = reach_from_weak_start(survey_, 0, 0, onset(), informed, tolerance_);
   }
-  return crossings;
+  std::size_t previous = 0;
+  for (const std::size_t fold : shape_.folds) {
+    const bool first = shape_.onset == Onset::fold && found.empty();
+    const Crossing crossing =
+        first ? onset() : Crossing::at(locate(branch_, fold_search(survey_, fold, tolerance_)));
+    found.push_back(informed < 1 ? reach_from_weak_start(survey_, previous, fold, crossing,
+                                                         informed, tolerance_)
+                                 : crossing);
+    previous = fold;
+  }
+  if (found.empty()) found.push_back(Crossing::none());
+  return found;
 }
 
 Crossing Transitions::condensation() {
@@ -77,6 +91,7 @@ std::optional<Located> Transitions::condense_by_equal_areas(std::size_t fold) {
     return std::nullopt;
   }
   const bool by_degree = branch_.axis().knob == kernels::Knob::degree;
+  if (!by_degree && !branch_.problem().linear_matrix) return std::nullopt;
   const int conjugate = by_degree ? observable::degree_conjugate : observable::rule_conjugate;
   // For a parabolic branch the areas balance at 4/3 of the fold's order parameter.
   return locate(branch_, {.landmark = {Landmark::Type::equal_areas, field_of(conjugate),

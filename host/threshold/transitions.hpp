@@ -17,16 +17,16 @@ class Transitions {
   Transitions& operator=(const Transitions&) = delete;
   ~Transitions() = default;
 
-  /// Where an informed fixed point first appears.
-  const Crossing& onset();
-  /// Jumps from one informed fixed point to another, at stronger signals.
-  std::vector<Crossing> later_folds();
+  /// The onset and the jumps at stronger signals, as the observer's start meets them.
+  std::vector<Crossing> crossings();
   /// Where the complexity of the stable fixed point turns negative.
   Crossing condensation();
 
   [[nodiscard]] const Survey& survey() const { return survey_; }
 
  private:
+  /// Where an informed fixed point first appears.
+  const Crossing& onset();
   Crossing find_onset();
   std::optional<Located> condense_by_equal_areas(std::size_t fold);
   std::optional<Located> condense_on_branch(std::size_t fold);

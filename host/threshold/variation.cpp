@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "cavity/errors.hpp"
@@ -26,10 +27,14 @@ std::string choose_name(const Point& point, const ThresholdOptions& options,
 
 const Parameter* varied_parameter(const std::string& name, const Description& model) {
   std::vector<std::string_view> choices;
-  for (const Parameter& parameter : parameters()) {
+  for (const Parameter& parameter : all_parameters()) {
     const bool applies = parameter.owner == Parameter::Owner::ensemble ||
                          std::ranges::count(model.parameters, parameter.name) > 0;
-    if (!applies || parameter.type == Parameter::Type::flag) continue;
+    // These are no signal that a controller could turn up; they are scanned instead.
+    constexpr std::array<std::string_view, 4> fixed{"field", "reveal", "tilt", "init"};
+    if (!applies || parameter.type == Parameter::Type::flag ||
+        std::ranges::count(fixed, parameter.name) > 0)
+      continue;
     if (parameter.name == name) return &parameter;
     choices.push_back(parameter.name);
   }
@@ -42,7 +47,7 @@ const Parameter* varied_parameter(const std::string& name, const Description& mo
 Variation::Variation(const Point& point, const ThresholdOptions& options)
     : point_(&point),
       options_(&options),
-      model_(&describe(point.model.name)),
+      model_(&describe(point.model)),
       name_(choose_name(point, options, *model_)),
       parameter_(varied_parameter(name_, *model_)) {
   if (point.get(name_)) {
@@ -53,8 +58,7 @@ Variation::Variation(const Point& point, const ThresholdOptions& options)
   }
   const Ensemble& ensemble = point.ensemble;
   const bool of_ensemble = parameter_->owner == Parameter::Owner::ensemble;
-  if (of_ensemble &&
-      !(ensemble.values.empty() && ensemble.degrees.empty() && ensemble.offspring.empty())) {
+  if (of_ensemble && !ensemble.empty()) {
     const std::string law = ensemble.degrees.empty() ? "offspring" : "degrees";
     throw InputError(fmt::format(
         "--{} and --vary {} are two ensembles. Leave the first out, or name another parameter "
@@ -78,14 +82,25 @@ IntegerAxis Variation::integer_axis() const {
 }
 
 Axis Variation::axis() const {
-  if (parameter_->owner == Parameter::Owner::model && problem_.rule_axis)
-    return *problem_.rule_axis;
-  return degree_axis(problem_);
+  const bool own = parameter_->owner == Parameter::Owner::model && problem_.rule_axis;
+  return own ? *problem_.rule_axis : degree_axis(problem_);
 }
 
 std::optional<double> Variation::express(double knob) const {
+  if (name_ == "alpha") return knob / problem_.arity;
   if (is_integer() || parameter_->owner == Parameter::Owner::ensemble) return knob;
-  return model_->express(point_->model.values, name_, knob);
+  return problem_.express(name_, knob);
+}
+
+std::optional<double> Variation::linear() const {
+  if (problem_.observer.informs()) return std::nullopt;
+  if (is_integer()) return integer_instability(integer_axis());
+  return axis().linear;
+}
+
+std::optional<double> Variation::kesten_stigum() const {
+  const std::optional<double> knob = linear();
+  return knob ? express(*knob) : std::nullopt;
 }
 
 /// One-sided, towards the origin, so that it stays inside the range.

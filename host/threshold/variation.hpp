@@ -23,6 +23,10 @@ class Variation {
   [[nodiscard]] IntegerAxis integer_axis() const;
   [[nodiscard]] Axis axis() const;
 
+  /// The knob at the linear instability, even beyond its range, and the parameter there.
+  [[nodiscard]] std::optional<double> linear() const;
+  [[nodiscard]] std::optional<double> kesten_stigum() const;
+
   /// The parameter at this value of the knob, if it has one.
   [[nodiscard]] std::optional<double> express(double knob) const;
   [[nodiscard]] std::optional<Estimate> express(const Estimate& knob) const;

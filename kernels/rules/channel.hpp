@@ -367,6 +367,10 @@ struct ChannelRule {
     const float weight = c.law[target.state] / families;
     sums[observable::complexity] = sums[observable::complexity] + complexity * weight;
     sums[observable::degree_conjugate] = sums[observable::degree_conjugate] + shared * (2 * weight);
+    // Where the control is the noise in a matrix, z − 1 is proportional to 1 − control.
+    const Float slope = (z - 1.0F) * logarithm(greater(z, Float(smallest_weight)));
+    sums[observable::rule_conjugate] =
+        sums[observable::rule_conjugate] + slope * (weight / c.signal);
 
     if (!c.given.view.vertex_root) {
       CAVITY_UNROLL

@@ -39,6 +39,7 @@ struct alignas(double) ChannelParameters {
 
 struct ChannelConstants {
   ChannelParameters given;
+  float signal;         ///< 1 − control
   double* system;       ///< [q][q + 1], for `balance`
   float* weights;       ///< [tuple][parent]: q^children P(tuple | parent, its kernel)
   std::int32_t* below;  ///< [parent][tuple]: the chance of this tuple or an earlier one
@@ -105,13 +106,16 @@ CAVITY_INLINE void fill_row(const ChannelConstants& c, int x, const Entry& entry
 
 CAVITY_INLINE void prepare(const ChannelParameters& given, double control, ChannelConstants& c) {
   place(given, c);
+  c.signal = greater(static_cast<float>(1 - control), 1e-6F);
   const int q = given.q;
   if (given.field.children > 0) {
     const PottsInField::Solution solution = given.field.solve(control);
+    const double scale = greater(solution.ratio, 1.0);
     for (int x = 0; x < q; ++x) {
       fill_row(c, x, [&](int y) { return solution.entry(x, y); });
-      c.row_factor[x] = static_cast<float>(q * solution.coupling(false) / solution.row_sum(x));
-      c.column_factor[x] = static_cast<float>(solution.message(x));
+      c.row_factor[x] =
+          static_cast<float>(scale * q * solution.coupling(false) / solution.row_sum(x));
+      c.column_factor[x] = static_cast<float>(solution.message(x) / scale);
     }
     fill_law(c, [&](int x) { return solution.law(x); }, c.root_law);
     fill_law(c, [&](int x) { return solution.law(x); }, c.law);

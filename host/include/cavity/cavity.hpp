@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cavity/bench.hpp"
+#include "cavity/bounds.hpp"
 #include "cavity/errors.hpp"
 #include "cavity/model.hpp"
 #include "cavity/reconstruct.hpp"

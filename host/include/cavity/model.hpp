@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,10 +17,20 @@ namespace cavity {
 /// Parameter values under their option names. A flag that is set has the value 1.
 using Values = std::map<std::string, double, std::less<>>;
 
+struct Tables;
+struct Description;
+
 struct Model {
   std::string name;
   Values values{};
+  /// What a `Channel` or a `BlockModel` makes of its matrices.
+  std::shared_ptr<const Tables> tables{};
+  /// Set by `extend::make_model`.
+  std::shared_ptr<const Description> own{};
 };
+
+/// The model with more values, such as `{{"reveal", 0.1}}`.
+Model with(Model model, const Values& values);
 
 /// Give one of `eps`, `beta` and `temperature`, or none if a threshold in it is sought.
 struct Potts {
@@ -28,12 +39,79 @@ struct Potts {
   std::optional<double> beta{};
   std::optional<double> temperature{};
   bool antiferro = false;
+  std::optional<double> field{};
 
   operator Model() const;
 };
 
 struct Coloring {
   int q = 0;
+
+  operator Model() const;
+};
+
+struct Ising {
+  std::optional<double> beta{};
+  std::optional<double> field{};
+  bool antiferro = false;
+
+  operator Model() const;
+};
+
+struct HardCore {
+  std::optional<double> fugacity{};
+
+  operator Model() const;
+};
+
+/// Without `beta`, the constraints are hard, unless a threshold in it is sought.
+struct Nae {
+  int arity = 0;
+  std::optional<double> beta{};
+
+  operator Model() const;
+};
+
+struct Xorsat {
+  int arity = 0;
+  std::optional<double> beta{};
+
+  operator Model() const;
+};
+
+using Matrix = std::vector<std::vector<double>>;
+
+/// From a parent to r children. A row per parent state has the probability of each of the q^r
+/// states of the children, the last child's changing fastest.
+struct Kernel {
+  double weight = 1;
+  Matrix rows{};
+};
+
+// These throw InputError, naming the line.
+Matrix read_matrix(const std::filesystem::path& file);
+Matrix read_affinity(const std::filesystem::path& file);
+std::vector<Kernel> read_kernels(const std::filesystem::path& file);
+
+/// Give `matrix` or `kernels`. The conversion checks them, and throws InputError.
+struct Channel {
+  Matrix matrix{};
+  std::vector<Kernel> kernels{};
+  /// The root's law. Left out, the stationary one.
+  std::vector<double> priors{};
+  std::optional<double> noise{};
+
+  operator Model() const;
+};
+
+/// Give `q`, `cin` and `cout`, or `affinity` with the groups' sizes as `priors`.
+struct BlockModel {
+  std::optional<int> q{};
+  std::optional<double> cin{};
+  std::optional<double> cout{};
+  Matrix affinity{};
+  std::vector<double> priors{};
+  std::optional<double> noise{};
 
   operator Model() const;
 };
@@ -52,6 +130,10 @@ struct Ensemble {
   DegreeLaw offspring{};
   /// The parameter left out for `find_threshold` to solve for, if any.
   std::string unknown{};
+
+  [[nodiscard]] bool empty() const {
+    return values.empty() && degrees.empty() && offspring.empty();
+  }
 };
 
 struct Children {
@@ -66,6 +148,12 @@ struct Degree {
 
 struct Poisson {
   std::optional<double> mean{};
+  operator Ensemble() const;
+};
+
+/// Factors per variable; for a model on a graph, edges per vertex.
+struct Alpha {
+  std::optional<double> density{};
   operator Ensemble() const;
 };
 

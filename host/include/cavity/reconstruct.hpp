@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <vector>
@@ -20,6 +21,9 @@ struct ReconstructOptions {
   std::optional<int> depth{};
   Root root = Root::offspring;
   bool history = false;
+  /// Exactly, and not by sampling. Needs a small `depth`.
+  bool enumerate = false;
+  bool keep_posteriors = false;
   RunOptions run{};
 };
 
@@ -30,13 +34,26 @@ struct Observables {
   std::optional<Estimate> tv;           ///< E Σ |η − p| / 2
   std::optional<Estimate> complexity;   ///< Σ, in nats per vertex
   std::optional<Estimate> frozen;       ///< P(one state is left)
-  std::optional<Estimate> accuracy;     ///< E max η
+  std::optional<Estimate> accuracy;     ///< the chance that its likeliest state is right
+  std::optional<Estimate> overlap;  ///< E (η − p)(true state), which is Ψ unless there is a tilt
+  std::optional<Estimate> density;  ///< of occupied vertices, for the hard-core model
 };
 
 enum class Method : std::uint8_t {
   iterated,  ///< the recursion was run as it is
   steered,   ///< it relaxed too slowly, and the fixed point was found on the steered branch
+  enumerated,
 };
+
+/// A population in C order. The shape is (member, state) for a model whose states are all alike,
+/// with the true state 0, and (true state, member, state) for any other.
+struct Posteriors {
+  std::vector<std::size_t> shape;
+  std::vector<float> values;
+};
+
+/// Throws Error if the file cannot be written.
+void write_npy(const std::filesystem::path& file, const Posteriors& posteriors);
 
 struct Reconstruction : Observables {
   Point point;
@@ -48,6 +65,7 @@ struct Reconstruction : Observables {
   double updates_per_second = 0;
   /// history[ℓ − 1] is at depth ℓ.
   std::vector<Observables> history;
+  Posteriors posteriors{};
 };
 
 Reconstruction reconstruct(const Model& model, const Ensemble& ensemble,

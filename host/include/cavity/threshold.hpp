@@ -14,7 +14,7 @@
 
 namespace cavity {
 
-enum class Kind : std::uint8_t { reconstruction, condensation, kesten_stigum };
+enum class Kind : std::uint8_t { reconstruction, condensation, kesten_stigum, rigidity };
 enum class Transition : std::uint8_t { continuous, discontinuous, undecided, none };
 
 std::string to_string(Kind kind);
@@ -50,6 +50,8 @@ struct Threshold {
   std::optional<Estimate> psi;
   std::optional<Estimate> information;
   std::optional<Estimate> complexity;
+  std::optional<Estimate> frozen;   ///< at rigidity
+  std::optional<Estimate> density;  ///< for the hard-core model
   std::vector<BranchPoint> branch;
 };
 

@@ -1,0 +1,99 @@
+// A mixture of kernels in TOML: a [[kernel]] table for each, with a `weight` and its `rows`.
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <optional>
+
+#include "cavity/errors.hpp"
+#include "cavity/model.hpp"
+#include "cavity/text.hpp"
+#include "host/channel/tables.hpp"
+#include "host/io/table_file.hpp"
+
+namespace cavity {
+namespace {
+
+std::string place_of(const toml::source_region& source) {
+  return fmt::format("{}, line {}", source.path ? *source.path : "", source.begin.line);
+}
+
+[[noreturn]] void refuse(const toml::node& node, std::string_view cause) {
+  throw InputError(fmt::format("{}: {}", place_of(node.source()), cause));
+}
+
+double number(const toml::node& node) {
+  if (!node.is_number()) refuse(node, "a number is needed here");
+  return node.value_or(0.0);
+}
+
+/// A row may be nested by child, as NumPy's tolist() gives it.
+// NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
+void flatten(const toml::node& node, std::size_t states, bool nested, std::vector<double>& row) {
+  const toml::array* array = node.as_array();
+  if (array == nullptr) return row.push_back(number(node));
+  if (nested && array->size() != states) {
+    refuse(node, fmt::format("an inner list has {} entries, for {} states", array->size(), states));
+  }
+  for (const toml::node& item : *array) flatten(item, states, true, row);
+}
+
+Matrix read_rows(const toml::node& node) {
+  const toml::array* rows = node.as_array();
+  if (rows == nullptr) refuse(node, "rows must be a list with a list for each parent state");
+  Matrix matrix;
+  std::vector<std::string> places;
+  for (const toml::node& row : *rows) {
+    if (!row.is_array()) refuse(row, "rows must have a list for each parent state");
+    flatten(row, rows->size(), false, matrix.emplace_back());
+    places.push_back(place_of(row.source()));
+  }
+  return checked_kernel(matrix, place_of(node.source()), places);
+}
+
+Kernel read_kernel(const toml::node& node, bool alone) {
+  if (!node.is_table()) refuse(node, "each kernel must be a [[kernel]] table");
+  std::optional<double> weight;
+  Matrix rows;
+  for (const auto& [key, value] : *node.as_table()) {
+    const std::string name = lower_case(key.str());
+    if (name == "weight" && !weight) {
+      weight = number(value);
+    } else if (name == "rows" && rows.empty()) {
+      rows = read_rows(value);
+    } else if (name != "name") {
+      refuse(value, fmt::format("a kernel has a weight, rows and a name, each once, and no '{}'",
+                                key.str()));
+    }
+  }
+  if (rows.empty()) refuse(node, "the kernel has no rows");
+  if (!weight && !alone) refuse(node, "the kernel needs a weight, since there are several");
+  return {weight.value_or(1), rows};
+}
+
+}  // namespace
+
+std::vector<Kernel> read_kernels(const std::filesystem::path& file) try {
+  const toml::table document = toml::parse(read_text(file), file.string());
+  std::vector<Kernel> kernels;
+  for (const auto& [key, value] : document) {
+    const std::string name = lower_case(key.str());
+    if (name == "title") continue;
+    if (name != "kernel" || !value.is_array()) {
+      refuse(value, fmt::format("'{}' is not a [[kernel]] table", key.str()));
+    }
+  }
+  for (const auto& [key, value] : document) {
+    if (const toml::array* list = value.as_array()) {
+      for (const toml::node& node : *list) {
+        kernels.push_back(read_kernel(node, list->size() == 1));
+      }
+    }
+  }
+  if (kernels.empty()) throw InputError(fmt::format("{}: there is no [[kernel]]", file.string()));
+  return kernels;
+} catch (const toml::parse_error& error) {
+  throw InputError(
+      fmt::format("{}: this is not TOML: {}", place_of(error.source()), error.description()));
+}
+
+}  // namespace cavity

@@ -1,0 +1,105 @@
+#include "host/model/channel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "cavity/errors.hpp"
+#include "host/reference/rules.hpp"
+#include "kernels/rules/channel.hpp"
+
+namespace cavity {
+namespace {
+
+void append_end(const Broadcast& end, std::vector<double>& table) {
+  for (int x = 0; x < end.states(); ++x) {
+    for (const Kernel& kernel : end.kernels) {
+      for (const double entry : kernel.rows[x]) table.push_back(kernel.weight * entry);
+    }
+  }
+  table.insert(table.end(), end.law.begin(), end.law.end());
+  table.insert(table.end(), end.root_law.begin(), end.root_law.end());
+}
+
+bool has_zero(const Broadcast& broadcast) {
+  return std::ranges::any_of(broadcast.kernels, [](const Kernel& kernel) {
+    return std::ranges::any_of(kernel.rows,
+                               [](const auto& row) { return std::ranges::min(row) == 0; });
+  });
+}
+
+/// The mean tilted marginal is known only where a symmetry makes it uniform. Without that
+/// knowledge nothing can hold back the noise, which grows if (mean children) × |λ₂| > 1.
+bool can_balance(const Broadcast& inside, double transmission, const Setting& setting) {
+  if (setting.observer.tilt == 0 || inside.homogeneous()) return true;
+  const double growth = setting.offspring.mean * std::sqrt(inside.branching() * transmission);
+  if (growth < 1 && setting.vary.empty()) return false;
+  throw InputError(
+      "--tilt needs a channel whose states are all alike, or else a weak one, with (mean children) "
+      "× |second eigenvalue| below 1: the population would be unstable. --reveal has no such "
+      "limit");
+}
+
+}  // namespace
+
+Problem channel_problem(const ChannelLine& line, double control, double transmission,
+                        const Setting& setting) {
+  const Broadcast here = line.at(control);
+  // No control of this value makes a channel special.
+  const Broadcast inside = line.at(0.5 * std::numbers::inv_sqrt3);
+  const int q = here.states();
+  kernels::ChannelParameters given{.q = q,
+                                   .hard = line.hard,
+                                   .balanced = can_balance(inside, transmission, setting),
+                                   .view = setting.observer.view(),
+                                   .field = line.field};
+  for (const Kernel& kernel : here.kernels) {
+    given.children.at(given.kernels++) = here.children(kernel);
+    given.widest = std::max(given.widest, here.children(kernel));
+    given.tuples += static_cast<int>(kernel.rows.front().size());
+  }
+  std::vector<double> table;
+  append_end(line.first, table);
+  append_end(line.last, table);
+  const int distinct = setting.observer.informs() ? q : inside.distinct_rows();
+  return {.rule = kernels::bind_rule(rules::channel{}, given, table),
+          .control = control,
+          .inputs = {setting.offspring},
+          .reference = reference::channel(line.at, given.balanced, setting.observer),
+          .max_order = std::max(1, distinct - 1) / static_cast<double>(q),
+          .transmission = transmission,
+          .branching = here.branching(),
+          .effort = line.field.children > 0 ? 1 : std::max(1.0, given.tuples / 8.0 / given.widest),
+          .broadcast = line.at,
+          .family = Family::channel,
+          .hard = has_zero(here),
+          .never_solvable = distinct == 1,
+          .prior_accuracy = std::ranges::max(here.root_law)};
+}
+
+Problem noisy_channel_problem(const std::shared_ptr<const Tables>& tables, const Setting& setting) {
+  const double noise = setting.vary == "noise" ? 1 : setting.get("noise").value_or(0);
+  const auto at = [tables](double share) {
+    return mix(tables->broadcast, tables->broadcast.pure_noise(), share);
+  };
+  Problem problem = channel_problem({at, tables->broadcast, tables->broadcast.pure_noise()}, noise,
+                                    tables->transmission * (1 - noise) * (1 - noise), setting);
+  Axis axis{.origin = 1, .limit = 0, .gain = 0.5};
+  const double growth = tables->transmission * setting.offspring.mean;
+  if (growth > 0) axis.linear = 1 - 1 / std::sqrt(growth);
+  problem.rule_axis = axis;
+  problem.express = [](std::string_view, double share) { return share; };
+  problem.has_complexity = tables->exchangeable;
+  problem.linear_matrix = tables->broadcast.is_matrix();
+  if (noise == 1 && setting.vary != "noise") problem.never_solvable = true;
+  return problem;
+}
+
+Description describe_channel() {
+  return {"channel", {"noise"}, "noise", [](const Setting& setting) {
+            if (!setting.model.tables) throw InputError("channel needs --matrix or --kernels");
+            return noisy_channel_problem(setting.model.tables, setting);
+          }};
+}
+
+}  // namespace cavity

@@ -1,0 +1,21 @@
+// The plain implementation of each rule. None has the redraw.
+#pragma once
+
+#include <functional>
+
+#include "host/population/problem.hpp"
+
+namespace cavity::reference {
+
+/// One population conditioned on color 0, rotated cyclically.
+ReferenceRun potts(int q, bool hard, const Observer& observer);
+
+/// A population per true state. If `balanced`, all are tilted after each generation until their
+/// mean is uniform. `at` gives the channel for a value of the control.
+ReferenceRun channel(const std::function<Broadcast(double)>& at, bool balanced,
+                     const Observer& observer);
+
+/// One population conditioned on state 0, with fresh children for every constraint.
+ReferenceRun constraint(bool parity, int arity, bool hard, const Observer& observer);
+
+}  // namespace cavity::reference

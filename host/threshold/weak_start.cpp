@@ -1,0 +1,183 @@
+#include "host/threshold/weak_start.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/population/sizes.hpp"
+
+namespace cavity {
+namespace {
+
+namespace field = kernels::field;
+
+constexpr int replicas = 12;
+/// Floats moved in one round: some minutes on a few cores.
+constexpr double work_limit = 2e12;
+
+/// The unstable part of the branch, which divides the starts that grow from those that do not.
+/// A run is on the growing side if the signal is stronger than what its order needs.
+struct Barrier {
+  /// From the weakest order to the fold, so the strength falls.
+  std::vector<std::pair<double, Estimate>> points;
+
+  [[nodiscard]] Estimate needed(double order) const {
+    const auto above =
+        std::ranges::upper_bound(points, order, {}, &std::pair<double, Estimate>::first);
+    if (above == points.begin() || above == points.end()) {
+      return {(above == points.end() ? points.back() : points.front()).second.value, 0};
+    }
+    const auto& [left, high] = *(above - 1);
+    const auto& [right, low] = *above;
+    const double drop = high.value - low.value;
+    const double share = (order - left) / (right - left);
+    // A chord misses the curve by a part of its drop.
+    return {high.value - share * drop,
+            std::hypot(std::max(high.error, low.error), drop * share * (1 - share) / 4)};
+  }
+};
+
+class Bisector {
+ public:
+  Bisector(const Branch& branch, Barrier barrier, double informed)
+      : branch_(branch),
+        barrier_(std::move(barrier)),
+        informed_(informed),
+        members_(std::max(default_members(branch.problem(), 16384, 4096),
+                          4 * members_for_start(informed))) {}
+
+  /// The order that each run has at its end.
+  std::vector<double> probe(const std::vector<double>& strengths, std::uint32_t generations) {
+    std::vector<Task> tasks;
+    for (const double strength : strengths) {
+      tasks.push_back(branch_.fix(branch_.axis().sign() * strength, members_,
+                                  {.warmup = generations},
+                                  branch_.problem().key.with("weak start").with(runs_++)));
+      tasks.back().job.informed = informed_;
+      work_ += tasks.back().job.work();
+    }
+    std::vector<double> orders;
+    for (const kernels::Trace& trace : branch_.session().run(tasks))
+      orders.push_back(trace.mean(field::order));
+    return orders;
+  }
+
+  /// Each replica bisects on its own, so that their scatter is an error bar.
+  Crossing solve(double lowest, double highest, const Tolerance& tolerance) {
+    const double sign = branch_.axis().sign();
+    double low = lowest;
+    double high = highest;
+    for (int round = 0;; ++round) {
+      work_ = 0;
+      const auto [root, barrier_error] = bisect(low, high, round == 0 ? 12 : 7);
+      const Estimate value{sign * root.value, std::hypot(root.error, barrier_error)};
+      const bool done = value.error <= tolerance(value);
+      if (done || 4 * work_ > work_limit) {
+        return {Transition::discontinuous, done ? Status::ok : Status::not_converged, value};
+      }
+      // A longer run leaves the barrier, and then depends less on where exactly it lies.
+      (barrier_error > root.error ? generations_ : members_) *= 4;
+      const double reach = 12 * value.error;
+      low = std::max(lowest, root.value - reach);
+      high = std::min(highest, root.value + reach);
+    }
+  }
+
+ private:
+  std::pair<Estimate, double> bisect(double low, double high, int steps) {
+    std::vector<double> strengths(replicas, (low + high) / 2);
+    std::vector<double> errors(replicas);
+    double move = (high - low) / 4;
+    for (int step = 0; step < steps; ++step, move /= 2) {
+      const std::vector<double> orders = probe(strengths, generations_);
+      for (int i = 0; i < replicas; ++i) {
+        const Estimate needed = barrier_.needed(orders[i]);
+        // The barrier's error counts only where it could have changed the side.
+        errors[i] = std::abs(strengths[i] - needed.value) < 3 * needed.error ? needed.error : 0;
+        strengths[i] += strengths[i] > needed.value ? -move : move;
+      }
+    }
+    Estimate root = mean_of(strengths, std::identity());
+    root.error = std::hypot(root.error, move);
+    return {root, mean_of(errors, std::identity()).value};
+  }
+
+  const Branch& branch_;
+  Barrier barrier_;
+  double informed_;
+  std::uint32_t members_;
+  std::uint32_t generations_ = 48;
+  int runs_ = 0;
+  double work_ = 0;
+};
+
+/// Where the less informed fixed point ends: a maximum of the strength, or the linear instability.
+/// If neither is in reach, the transition is `none` and the value the end of the range.
+Crossing upper_end(const Survey& survey, std::size_t first, std::size_t index,
+                   const Tolerance& tolerance) {
+  const Branch& branch = survey.branch();
+  const std::vector<SurveyPoint>& points = survey.points();
+  std::optional<std::size_t> lowest;
+  std::size_t hump = index;
+  for (std::size_t i = first; i < index; ++i) {
+    if (!points[i].held) continue;
+    if (!lowest) lowest = i;
+    if (points[i].strength.value > points[hump].strength.value) hump = i;
+  }
+  const Axis& axis = branch.axis();
+  const bool informs = branch.problem().observer.informs();
+  const auto clear_of = [&](double strength) {
+    return points[hump].strength.value - 5 * points[hump].strength.error > strength;
+  };
+  if (lowest && clear_of(points[*lowest].strength.value) &&
+      (informs || clear_of(axis.sign() * axis.top()))) {
+    const double span = points[hump + 1].order - points[hump - 1].order;
+    Search search = fold_search(survey, hump, tolerance);
+    search.landmark.sign *= -1;
+    search.window = {points[hump].order, span / 3};
+    return Crossing::at(locate(branch, search));
+  }
+  if (informs || !axis.reaches_linear())
+    return {Transition::none, Status::ok, Estimate{axis.limit, 0}};
+  return {Transition::discontinuous, Status::ok, Estimate{axis.top(), 0}};
+}
+
+}  // namespace
+
+Crossing reach_from_weak_start(const Survey& survey, std::size_t first, std::size_t index,
+                               const Crossing& fold, double informed, const Tolerance& tolerance) {
+  if (!fold.value || fold.fields.empty()) return fold;
+  const Branch& branch = survey.branch();
+  const double sign = branch.axis().sign();
+  Crossing end = upper_end(survey, first, index, tolerance);
+  if (!end.value) return end;
+  const double end_order = end.fields.empty() ? 0 : end.fields[field::order].value;
+  const double fold_order = fold.fields[field::order].value;
+  const double lowest = sign * fold.value->value;
+  const double highest = sign * end.value->value;
+  Barrier barrier{{{end_order, {highest, end.value->error}}}};
+  for (const SurveyPoint& point : survey.held_points()) {
+    if (point.order > end_order && point.order < fold_order)
+      barrier.points.emplace_back(point.order, point.strength);
+  }
+  barrier.points.emplace_back(fold_order, Estimate{lowest, fold.value->error});
+  // The fields there are those of the fixed point that is left.
+  end.fields.clear();
+  if (end.transition == Transition::none) end.value.reset();
+  if (informed == 0 && !branch.problem().observer.informs()) return end;
+
+  Bisector bisector(branch, barrier, informed);
+  if (bisector.probe({lowest}, 12).front() > fold_order) return fold;
+  if (end_order > 0 && bisector.probe({highest}, 12).front() < end_order) return end;
+  // Large degrees are slow to run, so they are tried last.
+  const double origin = sign * branch.axis().origin;
+  double low = lowest;
+  double high = std::min(highest, 2 * low - origin);
+  while ((high < highest || !end.value) && bisector.probe({high}, 128).front() < fold_order) {
+    if (high == highest) return end;
+    low = std::max(lowest, 0.9 * high + 0.1 * origin);
+    high = std::min(highest, 2 * high - origin);
+  }
+  return bisector.solve(low, std::min(highest, 1.1 * high - 0.1 * origin), tolerance);
+}
+
+}  // namespace cavity
