@@ -71,7 +71,7 @@ struct Planned {
     p.laws[0].poisson_mean = poisson;
     kernels::plan_degrees(p, step);
     for (int i = 0; i < p.slot_count; ++i)
-      kernels::draw_slot(p, step, kernels::lane_shifts(p, step), i);
+      kernels::draw_slot(p, step, kernels::lane_words(p, step), i);
   }
 };
 

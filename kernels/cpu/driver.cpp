@@ -36,7 +36,7 @@ double sum_chunks(const double* sums, std::uint32_t count, std::uint32_t threads
 
 void plan_step(Population& p, std::uint32_t step) {
   plan_degrees(p, step);
-  const Words lanes = lane_shifts(p, step);
+  const Words lanes = lane_words(p, step);
   for (int slot = 0; slot < p.slot_count; ++slot) draw_slot(p, step, lanes, slot);
 }
 

@@ -166,7 +166,7 @@ __global__ void __launch_bounds__(chunk_size) steer_kernel(DeviceBatch batch, st
   __syncthreads();
   const auto slots = static_cast<std::uint32_t>(p.slot_count);
   if (threadIdx.x >= slots) return;
-  const Words lanes = lane_shifts(p, next);
+  const Words lanes = lane_words(p, next);
   for (std::uint32_t slot = threadIdx.x; slot < slots; slot += chunk_size) {
     draw_slot(p, next, lanes, slot);
   }

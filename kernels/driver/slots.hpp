@@ -70,12 +70,26 @@ CAVITY_INLINE bool coprime(std::uint32_t a, std::uint32_t b) {
   return a == 1;
 }
 
-/// The lane part of the shifts, common to the slots of a step: an offset and an odd stride.
-CAVITY_INLINE Words lane_shifts(const Population& p, std::uint32_t step) {
+/// The lane part of the shifts, common to the slots of a step: words for `lane_shift`.
+CAVITY_INLINE Words lane_words(const Population& p, std::uint32_t step) {
   return random_words({p.key, Purpose::step, step}, 0, 1);
 }
 
-/// Any 32 successive slots shift lanes by different amounts, so they never read the same member.
+/// The first 32 slots shift lanes by different amounts, so they never read the same member. A
+/// bundle has no symmetry to cancel a tilt that alternates from lane to lane, and evenly spaced
+/// shifts would add it up over the inputs, so there they are scrambled.
+CAVITY_INLINE std::uint32_t lane_shift(const Population& p, const Words& lanes,
+                                       std::uint32_t index) {
+  if (p.shape.parts == 1) return (lanes[0] + index * (lanes[1] | 1U)) % tile_size;
+  std::uint32_t shift = index;
+  for (const std::uint32_t word : lanes) {
+    const std::uint32_t key = word * (2 * (index / tile_size) + 1);
+    shift = (shift * (key >> 27 | 1U) + (key >> 22)) % tile_size;
+    shift ^= shift >> 2;
+  }
+  return shift;
+}
+
 CAVITY_INLINE void draw_slot(const Population& p, std::uint32_t step, const Words& lanes,
                              std::uint32_t index) {
   const Words words = random_words({p.key, Purpose::slots, step}, index, 0);
@@ -89,8 +103,7 @@ CAVITY_INLINE void draw_slot(const Population& p, std::uint32_t step, const Word
   Slot& slot = p.slots[index];
   slot.multiplier = multiplier;
   slot.quotient = static_cast<std::uint32_t>((std::uint64_t{multiplier} << 32) / runs);
-  slot.shift = below(words[1], p.members / tile_size) * tile_size +
-               (lanes[0] + index * (lanes[1] | 1U)) % tile_size;
+  slot.shift = below(words[1], p.members / tile_size) * tile_size + lane_shift(p, lanes, index);
 }
 
 /// The first of the 32 members that are read through `slot` by the tile that starts at `member`.

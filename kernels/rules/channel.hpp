@@ -140,7 +140,9 @@ struct ChannelRule {
   template <class Source, class Int, class Float>
   CAVITY_INLINE static void read_child(const Constants& c, const Source& source, int input,
                                        int family, int child, Int state, Vector<Float>& eta) {
-    source.pick(input, families * child + family, family * width(c), width(c), state, eta);
+    // If each family read only its own kind, the two could tilt apart with their sum in balance.
+    const int kind = (input + child) & 1;
+    source.pick(input, families * child + family, kind * width(c), width(c), state, eta);
     CAVITY_UNROLL
     for (int y = 0; y < width(c); ++y) eta[y] = eta[y] + eta[y] * c.lean[y];
   }
