@@ -31,8 +31,9 @@ double least_value(const std::vector<double>& grid, const std::function<double(d
                   boost::math::tools::brent_find_minima(function, left, right, 26, steps).second);
 }
 
+/// A bound holds only past its critical share, so rounding must not let 1 count.
 std::optional<double> within_range(double share) {
-  return share <= 1 + 1e-12 ? std::optional(std::min(share, 1.0)) : std::nullopt;
+  return share < 1 - 1e-12 ? std::optional(share) : std::nullopt;
 }
 
 /// Goes through every multiset of neighbors' states once, with the states in increasing order.

@@ -127,6 +127,11 @@ std::optional<Shape> around_linear(Survey& survey, std::size_t best, double line
   const Problem& problem = survey.branch().problem();
   const std::vector<SurveyPoint> held = survey.held_points();
   if (held.size() < 5 || held.front().order > 0.05 * problem.max_order) return Shape{};
+  const auto near_linear = [&](const SurveyPoint& point) {
+    return point.held && point.strength.value - 15 * point.strength.error < linear;
+  };
+  // With no theory for the slope, a shallow fold could pass for a slow rise in a coarse survey.
+  if (!problem.quadratic && survey.refine(near_linear, 1)) return std::nullopt;
   Evidence evidence = weigh(held, problem, linear);
   if (evidence.rises) {
     const double hidden = hidden_depth(survey.branch(), held.front().order);
@@ -134,9 +139,6 @@ std::optional<Shape> around_linear(Survey& survey, std::size_t best, double line
     if (hidden > tolerance && survey.extend()) return std::nullopt;
     evidence.depth = std::max(evidence.depth, hidden);
   }
-  const auto near_linear = [&](const SurveyPoint& point) {
-    return point.held && point.strength.value - 15 * point.strength.error < linear;
-  };
   // Two levels are cheap, and are always spent before giving up.
   if (survey.refine(near_linear, evidence.depth > tolerance ? Survey::max_level : 2)) {
     return std::nullopt;

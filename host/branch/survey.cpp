@@ -21,6 +21,19 @@ constexpr std::size_t replicas = 4;
 constexpr kernels::Schedule schedule{
     .warmup = 128, .blocks = 2, .block_length = 64, .measure_every = 16};
 
+/// To an infinite population. A run whose companion was not held counts as too small.
+void extrapolate(std::span<Sample> runs, std::span<const Sample> companions) {
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    Sample& run = runs[i];
+    const Sample& small = companions[i];
+    run.rough = run.rough || small.rough || (run.held() && small.lost);
+    if (!run.held() || !small.held()) continue;
+    for (std::size_t f = 0; f < run.means.size(); ++f) {
+      run.means[f] += (run.means[f] - small.means[f]) / (run.members / small.members - 1);
+    }
+  }
+}
+
 }  // namespace
 
 Survey::Survey(const Branch& branch) : branch_(&branch) {
@@ -103,25 +116,30 @@ void Survey::smooth() {
 
 void Survey::measure(const std::vector<std::size_t>& indices) {
   const Problem& problem = branch_->problem();
+  // Bundles have more bias than that, so each run has a smaller companion that takes it out.
+  const std::uint32_t sizes = problem.rule.parts > 1 ? 2 : 1;
+  const std::uint32_t ratio = sizes * sizes;
   std::vector<Task> tasks;
   for (const std::size_t i : indices) {
     SurveyPoint& point = points_[i];
     ++point.level;
-    const std::uint32_t members =
-        std::max(default_members(problem, 2048, 512),
-                 least_members(branch_->session().backend(), problem, point.order))
-        << (2 * point.level);
+    const std::uint32_t least = least_members(branch_->session().backend(), problem, point.order);
+    const std::uint32_t members = std::max(default_members(problem, 2048, 512), ratio * least)
+                                  << (2 * point.level);
     const double start = point.held ? point.fields[kernels::field::knob].value : branch_->start();
     const Key key = problem.key.with("survey").with(point.order).with(point.level);
-    for (std::size_t replica = 0; replica < replicas; ++replica) {
-      tasks.push_back(branch_->hold(point.order, start, members, schedule, key.with(replica)));
+    for (std::size_t run = 0; run < sizes * replicas; ++run) {
+      tasks.push_back(branch_->hold(point.order, start, run < replicas ? members : members / ratio,
+                                    schedule, key.with(run)));
     }
   }
 
-  const std::vector<Sample> samples = branch_->sample(tasks);
+  std::vector<Sample> samples = branch_->sample(tasks);
   for (std::size_t n = 0; n < indices.size(); ++n) {
     SurveyPoint& point = points_[indices[n]];
-    const auto own = std::span(samples).subspan(n * replicas, replicas);
+    const auto own = std::span(samples).subspan(n * sizes * replicas, replicas);
+    if (sizes > 1)
+      extrapolate(own, std::span(samples).subspan((n * sizes + 1) * replicas, replicas));
     point.fields.clear();
     for (std::size_t f = 0; f < own.front().means.size(); ++f) {
       point.fields.push_back(mean_of(own, [f](const Sample& sample) { return sample.means[f]; }));

@@ -82,6 +82,9 @@ Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::str
       offspring_law(own_degree ? Ensemble(Poisson{own_degree}) : point.ensemble, arity);
   const Observer observer{point.get("reveal").value_or(0), point.get("tilt").value_or(0),
                           point.get("init").value_or(1), root == Root::vertex};
+  if (observer.tilt > 0 && observer.tilt < 1e-4) {
+    throw InputError("--tilt must be 0 or at least 1e-4: a float would lose a smaller one");
+  }
   Problem problem = model.build({point.model, offspring, observer, vary, own_degree.has_value()});
   problem.key = key_of(point.model, offspring, seed);
   problem.observer = observer;

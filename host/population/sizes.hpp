@@ -21,9 +21,13 @@ inline std::int64_t members_for(const Problem& problem, std::int64_t posteriors)
   return whole_chunks((posteriors + problem.rule.parts - 1) / problem.rule.parts);
 }
 
-/// With two stages, every variable sums the noise of the constraints' sample over all its inputs.
+/// Without a redraw at each read, every member sums the same sampling noise over all its inputs.
+/// Balancing takes most of it out of a bundle, but not what is due to rare members.
 inline std::uint32_t fewest_members(const Problem& problem) {
-  const double wanted = problem.inputs.size() > 1 ? 16 * problem.inputs.back().mean : 1;
+  const double inputs = problem.inputs.back().mean;
+  double wanted = 1;
+  if (problem.rule.parts > 1) wanted = std::min(8 * inputs * problem.branching, 4096.0);
+  if (problem.inputs.size() > 1 && !problem.observer.bayes()) wanted = 64 * inputs;
   return std::max(kernels::chunk_size, std::bit_floor(static_cast<std::uint32_t>(wanted)));
 }
 

@@ -1,6 +1,7 @@
 // Means over independent replicas.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 #include <vector>
@@ -47,8 +48,9 @@ inline Fields mean_fields(std::span<const kernels::Trace> replicas, std::size_t 
 inline bool estimators_agree(const Fields& fields) {
   const Estimate& quadratic = fields[field_of(kernels::observable::order)];
   const Estimate& linear = fields[field_of(kernels::observable::linear_psi)];
-  return std::abs(linear.value - quadratic.value) <=
-         6 * std::hypot(linear.error, quadratic.error) + 0.01 * quadratic.value + 1e-6;
+  // Replicas that collapse in different ways would widen the errors to fit.
+  const double noise = std::min(6 * std::hypot(linear.error, quadratic.error), 0.05);
+  return std::abs(linear.value - quadratic.value) <= noise + 0.01 * quadratic.value + 1e-6;
 }
 
 }  // namespace cavity

@@ -33,6 +33,11 @@ class PlainChannel {
       weights_.push_back(kernel.weight);
       counts_.push_back(channel_.children(kernel));
     }
+    child_law_.assign(q_, 1e-9);
+    for (const auto& row : channel_.mean_matrix()) {
+      for (int y = 0; y < q_; ++y) child_law_[y] += row[y];
+    }
+    normalize(child_law_);
     message_.resize(q_);
   }
 
@@ -83,27 +88,27 @@ class PlainChannel {
                   q_ * channel_.root_law[state] * (observer_.vertex_root ? vertices : 1), sums);
   }
 
-  /// Tilts every member by 1/(their mean), until what is left is well below the sampling noise.
+  /// Tilts every member by prior/(mean posterior), until what is left is well below the sampling
+  /// noise. The prior is the law of a child of a uniformly drawn parent.
   void balance(std::span<double> members) const {
     constexpr int most_steps = 20;
-    const double count = static_cast<double>(members.size()) / q_;
+    const std::size_t count = members.size() / q_ / q_;
     std::vector<double> tilt(q_, 1.0);
     for (int step = 0; balanced_ && step < most_steps; ++step) {
       std::vector<double> means(q_);
-      for (std::size_t first = 0; first < members.size(); first += q_) {
-        const std::span<double> eta = members.subspan(first, q_);
-        if (step > 0) {
-          for (int x = 0; x < q_; ++x) eta[x] *= tilt[x];
-          normalize(eta);
-        }
-        for (int x = 0; x < q_; ++x) means[x] += eta[x];
+      for (std::size_t i = 0; i < count * q_; ++i) {
+        const std::span<double> eta = members.subspan(i * q_, q_);
+        for (int x = 0; x < q_; ++x) eta[x] *= tilt[x];
+        const double weight = child_law_[i / count] /
+                              std::inner_product(eta.begin(), eta.end(), child_law_.begin(), 0.0);
+        for (int x = 0; x < q_; ++x) means[x] += weight * eta[x];
       }
       double miss = 0;
       for (int x = 0; x < q_; ++x) {
-        tilt[x] = count / (q_ * means[x]);
+        tilt[x] = static_cast<double>(count) / means[x];
         miss = std::max(miss, std::abs(tilt[x] - 1));
       }
-      if (step >= 3 && miss < 0.1 / std::sqrt(count)) return;
+      if (step >= 3 && miss < 0.1 / std::sqrt(count * q_)) return;
     }
   }
 
@@ -135,6 +140,7 @@ class PlainChannel {
   double control_ = -1;
   Broadcast channel_;
   int q_ = 0;
+  std::vector<double> child_law_;
   std::vector<double> weights_;
   std::vector<int> counts_;
   // Of the last message.

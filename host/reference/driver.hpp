@@ -75,6 +75,12 @@ inline std::vector<float> by_component(const Pool& pool, const kernels::Job& job
   return members;
 }
 
+/// Balancing leaves a member without its normalization.
+inline double order_of_likelihood(std::span<double> eta) {
+  normalize(eta);
+  return order(eta);
+}
+
 /// Returns the means of the observables.
 template <class Rule>
 std::vector<double> advance(Rule& rule, const Observer& observer, const kernels::Job& job,
@@ -100,8 +106,8 @@ std::vector<double> advance(Rule& rule, const Observer& observer, const kernels:
       sums[observable::linear_psi] += eta[state];
       if (measuring) rule.measure(state, inputs, degrees.graph_degree(), measure_pool, eta, sums);
       const std::span<double> place = next.subspan(at, width);
-      const bool displaced =
-          selecting && pool.uniform() < std::abs(value) && value * (order(place) - order(eta)) > 0;
+      const bool displaced = selecting && pool.uniform() < std::abs(value) &&
+                             value * (order_of_likelihood(place) - order(eta)) > 0;
       if (!displaced) std::ranges::copy(eta, place.begin());
     }
   }

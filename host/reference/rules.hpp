@@ -11,7 +11,7 @@ namespace cavity::reference {
 ReferenceRun potts(int q, bool hard, const Observer& observer);
 
 /// A population per true state. If `balanced`, all are tilted after each generation until their
-/// mean is uniform. `at` gives the channel for a value of the control.
+/// mean posterior is the prior. `at` gives the channel for a value of the control.
 ReferenceRun channel(const std::function<Broadcast(double)>& at, bool balanced,
                      const Observer& observer);
 

@@ -112,16 +112,8 @@ class Sweep {
             selection_words_.data()};
   }
 
-  /// A rule may say that only its first stages draw for their inputs.
-  [[nodiscard]] CAVITY_INLINE int input_draws() const {
-    if constexpr (requires { Rule::drawing_stages; }) {
-      if (step_ % Rule::stages >= Rule::drawing_stages) return 0;
-    }
-    return Rule::input_draws;
-  }
-
   CAVITY_INLINE void update(std::uint32_t index, const Tile& tile) {
-    random_.fill(index, Rule::member_draws + input_draws() * tile.children, scratch_.words);
+    random_.fill(index, Rule::member_draws + Rule::input_draws * tile.children, scratch_.words);
     if (measure_) measure_random_.fill(index, Rule::measure_draws, measure_words_.data());
     if (select_) selection_random_.fill(index, 1, selection_words_.data());
     const std::size_t stride = p_.stride();

@@ -46,15 +46,15 @@ CAVITY_INLINE void record_and_steer(Population& p, std::uint32_t generation, con
 template <class Rule>
 CAVITY_INLINE void refresh_constants(Population& p, const double* means) {
   auto& constants = *static_cast<typename Rule::Constants*>(p.constants);
+  if constexpr (Bundled<Rule>) {
+    if (means != nullptr) Rule::balance(constants, p.moments, 1.0 * p.members * p.shape.parts);
+  }
   if (means == nullptr || p.steering.knob == Knob::rule) {
     Rule::prepare(*static_cast<const typename Rule::Parameters*>(p.parameters),
                   p.steering.knob == Knob::rule ? p.knob : p.control, constants);
   }
   if constexpr (requires { Rule::correct(constants, means); }) {
     if (means != nullptr) Rule::correct(constants, means);
-  }
-  if constexpr (Bundled<Rule>) {
-    if (means != nullptr) Rule::balance(constants, p.moments, 1.0 * p.members * p.shape.parts);
   }
   if (p.steering.knob == Knob::selection) p.selection_chance = to_chance(greater(p.knob, -p.knob));
 }

@@ -55,11 +55,19 @@ struct ChannelRule {
     for (int x = 0; x < width(c); ++x) {
       eta[x] = select(informed, Float(x == part % width(c) ? 1.0F : 0.0F), Float(share));
     }
+    rescale(c, part % width(c), eta);
   }
 
   template <class Float>
-  CAVITY_INLINE static Float order(const Constants& c, const Vector<Float>& eta) {
-    return squared_distance(width(c), eta, 1.0F / to_float(width(c)));
+  CAVITY_INLINE static Float order(const Constants& c, const Vector<Float>& stored) {
+    const Float scale = Float(1.0F) / total(width(c), stored);
+    Float squares = 0.0F;
+    CAVITY_UNROLL
+    for (int x = 0; x < width(c); ++x) {
+      const Float shift = stored[x] * scale - 1.0F / to_float(width(c));
+      squares = squares + shift * shift;
+    }
+    return squares;
   }
 
   template <class Source, class Float>
@@ -78,7 +86,8 @@ struct ChannelRule {
         Vector<Float> eta;
         multiply_messages(c, source, target, eta);
         add_side_information(q, c.given.view, target.state, source.word(family), eta);
-        sums[observable::order] = sums[observable::order] + order(c, eta) * (share / families);
+        sums[observable::order] =
+            sums[observable::order] + squared_distance(q, eta, share) * (share / families);
         sums[observable::linear_psi] = sums[observable::linear_psi] +
                                        (component(eta, target.state) - share) * (share / families);
         if (source.measuring()) measure(c, source, target, eta, sums);
@@ -88,6 +97,7 @@ struct ChannelRule {
       if (c.given.view.bayes()) exchange(c, source.word(families), states, pair);
       CAVITY_UNROLL
       for (int family = 0; family < families; ++family) {
+        rescale(c, states[family], pair[family]);
         source.write(family * q + states[family], pair[family]);
       }
     }
@@ -100,9 +110,16 @@ struct ChannelRule {
     int state;
   };
 
-  /// A message is at most 3^children, and the tables' limit allows 15 children.
+  /// A message is below 2²⁰. The tables' limit allows 15 children.
   static constexpr int rescale_every = 4;
   static constexpr int max_children = 15;
+
+  /// A likelihood's scale is free. With this one, the plain second moments of the stored parts are
+  /// those that `balance` needs: of the posterior under ν, with the true state drawn from ν.
+  template <class Float>
+  CAVITY_INLINE static void rescale(const Constants& c, int state, Vector<Float>& eta) {
+    standardize(c, c.child_law, eta, c.child_scale[state]);
+  }
 
   /// The counterpart of the redraw. Two independent posteriors, one for each of two true states,
   /// change places with the chance that Bayes' rule gives the other assignment.
@@ -148,7 +165,7 @@ struct ChannelRule {
   }
 
   /// Draws an input's kernel and its children's states, and forms its message. Returns the number
-  /// of vertices on that kernel. Nothing underflows: both factors of a term are 0 or above 2⁻⁶¹.
+  /// of vertices on that kernel. Nothing underflows: a term is 0 or above 2⁻¹²⁰.
   template <class Source, class Int, class Float>
   CAVITY_INLINE static Float receive(const Constants& c, const Source& source, int input,
                                      Target target, Int word, Vector<Float>& message) {
@@ -203,8 +220,7 @@ struct ChannelRule {
       const int children = c.given.children[kernel];
       if (kernel > 0) drawn = select(draw < Int(below[first - 1]), drawn, Int(kernel));
       // Child j's state is the same over runs of q^(children − 1 − j) tuples.
-      int count = 1;
-      for (int j = 0; j < children; ++j) count *= q;
+      const int count = c.given.tuples_of(kernel);
       for (int j = 0, run = count / q; j < children; ++j, run /= q) {
         for (int t = first, y = 0; t < first + count; t += run, y = y + 1 < q ? y + 1 : 0) {
           if (t > 0) states[j] = select(draw < Int(below[t - 1]), states[j], Int(y));
@@ -226,6 +242,7 @@ struct ChannelRule {
     Vector<Float> likelihoods;
     for (int j = 0; j < c.given.widest; ++j) {
       read_child(c, source, input, target.family, j, states[j], message);
+      normalize(q, message);
       for (int y = 0; y < q; ++y) likelihoods[j * q + y] = message[y];
     }
     for (int x = 0; x < q; ++x) message[x] = 0.0F;
@@ -285,13 +302,14 @@ struct ChannelRule {
     for (int x = 0; x < q; ++x) eta[x] = keep_positive(eta[x], least[x]);
   }
 
-  /// Scales a likelihood so that its mean under `law` is 1. Returns the mean that it had.
+  /// Scales a likelihood so that its mean under `law` is `wanted`. Returns the mean that it had.
   template <class Float>
-  CAVITY_INLINE static Float standardize(const Constants& c, const float* law, Vector<Float>& v) {
+  CAVITY_INLINE static Float standardize(const Constants& c, const float* law, Vector<Float>& v,
+                                         float wanted = 1) {
     Float mean = 0x1p-120F;
     CAVITY_UNROLL
     for (int x = 0; x < width(c); ++x) mean = mean + v[x] * law[x];
-    const Float scale = Float(1.0F) / mean;
+    const Float scale = Float(wanted) / mean;
     CAVITY_UNROLL
     for (int x = 0; x < width(c); ++x) v[x] = v[x] * scale;
     return mean;
@@ -317,6 +335,7 @@ struct ChannelRule {
     for (int j = 0; j < c.given.widest; ++j) {
       Vector<Float> child;
       read_child(c, source, -1, target.family, j, states[j], child);
+      normalize(width(c), child);
       const Float mean = standardize(c, c.law, child) * to_float(width(c));
       product = product * select(arity > Float(to_float(j + 1)), mean, Float(1.0F));
     }

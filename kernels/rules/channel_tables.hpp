@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -25,15 +26,20 @@ struct alignas(double) ChannelParameters {
   int widest = 1;  ///< the most children
   int tuples = 0;
   bool hard = true;      ///< a zero in the table is not just a rounded value
-  bool balanced = true;  ///< the mean member is known to be uniform
+  bool balanced = true;  ///< the mean posterior is known to be the prior
   View view;
   /// If it has children, this gives the table instead, and the control is its ε.
   PottsInField field;
 
   [[nodiscard]] CAVITY_INLINE std::size_t entries() const { return std::size_t{1} * q * tuples; }
+  [[nodiscard]] CAVITY_INLINE int tuples_of(int kernel) const {
+    int count = 1;
+    for (int j = 0; j < children[kernel]; ++j) count *= q;
+    return count;
+  }
   [[nodiscard]] Shape shape() const { return {q, families * q, families * widest, widest}; }
   [[nodiscard]] std::size_t workspace() const {
-    return sizeof(double) * q * (q + 1) + sizeof(float) * (2 * entries() + 6 * std::size_t{1} * q);
+    return sizeof(double) * q * (q + 1) + sizeof(float) * (2 * entries() + 8 * std::size_t{1} * q);
   }
 };
 
@@ -46,6 +52,9 @@ struct ChannelConstants {
   float* law;           ///< stationary
   std::int32_t* law_below;
   float* root_law;
+  /// The law ν of a child of a uniformly drawn parent, kept away from 0, and √(q ν).
+  float* child_law;
+  float* child_scale;
   float* lean;  ///< a child's likelihood is read multiplied by 1 + lean
   // In a field, the weights off the diagonal are row_factor[parent] × column_factor[child].
   float* row_factor;
@@ -61,7 +70,9 @@ CAVITY_INLINE void place(const ChannelParameters& given, ChannelConstants& c) {
   c.weights = reinterpret_cast<float*>(c.system + q * (q + 1));
   c.law = c.weights + given.entries();
   c.root_law = c.law + q;
-  c.lean = c.root_law + q;
+  c.child_law = c.root_law + q;
+  c.child_scale = c.child_law + q;
+  c.lean = c.child_scale + q;
   c.row_factor = c.lean + q;
   c.column_factor = c.row_factor + q;
   c.law_below = reinterpret_cast<std::int32_t*>(c.column_factor + q);
@@ -92,15 +103,41 @@ CAVITY_INLINE void fill_row(const ChannelConstants& c, int x, const Entry& entry
   accumulate(c.given.tuples, entry, c.below + std::size_t{1} * x * c.given.tuples);
   int first = 0;
   for (int kernel = 0; kernel < c.given.kernels; ++kernel) {
-    int count = 1;
-    for (int j = 0; j < c.given.children[kernel]; ++j) count *= q;
+    const int count = c.given.tuples_of(kernel);
     double share = 0;
     for (int t = first; t < first + count; ++t) share += entry(t);
     for (int t = first; t < first + count; ++t) {
       const auto weight = static_cast<float>(entry(t) / share * count);
-      c.weights[t * q + x] = c.given.hard && entry(t) == 0 ? 0 : greater(weight, smallest_weight);
+      c.weights[t * q + x] = c.given.hard && entry(t) == 0 ? 0 : greater(weight, 0x1p-50F);
     }
     first += count;
+  }
+}
+
+/// From the chances that `fill_row` has left.
+CAVITY_INLINE void fill_child_law(const ChannelConstants& c) {
+  const int q = c.given.q;
+  double* counts = c.system;
+  for (int y = 0; y < q; ++y) counts[y] = 0;
+  double all = 0;
+  int t = 0;
+  for (int kernel = 0; kernel < c.given.kernels; ++kernel) {
+    for (int tuple = 0; tuple < c.given.tuples_of(kernel); ++tuple, ++t) {
+      double chance = 0;
+      for (int x = 0; x < q; ++x) {
+        const std::int32_t* below = c.below + std::size_t{1} * x * c.given.tuples;
+        chance += below[t] - (t > 0 ? below[t - 1] : 0);
+      }
+      for (int j = 0, rest = tuple; j < c.given.children[kernel]; ++j, rest /= q) {
+        counts[rest % q] += chance;
+        all += chance;
+      }
+    }
+  }
+  for (int y = 0; y < q; ++y) {
+    const double share = (counts[y] / all + 1e-4 / q) / (1 + 1e-4);
+    c.child_law[y] = static_cast<float>(share);
+    c.child_scale[y] = static_cast<float>(std::sqrt(q * share));
   }
 }
 
@@ -119,6 +156,7 @@ CAVITY_INLINE void prepare(const ChannelParameters& given, double control, Chann
     }
     fill_law(c, [&](int x) { return solution.law(x); }, c.root_law);
     fill_law(c, [&](int x) { return solution.law(x); }, c.law);
+    fill_child_law(c);
     return;
   }
   const auto* table = reinterpret_cast<const double*>(&given + 1);
@@ -130,21 +168,24 @@ CAVITY_INLINE void prepare(const ChannelParameters& given, double control, Chann
   // The stationary law goes last, so that `law_below` is its own.
   fill_law(c, [&](int x) { return mixed(given.entries() + q + x); }, c.root_law);
   fill_law(c, [&](int x) { return mixed(given.entries() + x); }, c.law);
+  fill_child_law(c);
 }
 
 /// Sampling noise that tilts all members alike grows by (mean offspring) × λ₂ per generation. This
-/// is the Newton step that tilts their mean back to uniform. ∂E η(a)/∂lean(b) is the Laplacian of
-/// the weights E η(a) η(b); a small diagonal keeps the step bounded where all are frozen.
+/// is the Newton step that tilts their mean posterior ρ back to the prior. With ν as that prior,
+/// the messages made of them are in balance too. ∂E ρ(a)/∂lean(b) is the Laplacian of the weights
+/// E ρ(a) ρ(b); a small diagonal keeps the step bounded where all are frozen.
 CAVITY_INLINE void balance(const ChannelConstants& c, const double* moments, double count) {
   if (!c.given.balanced) return;
   const int q = c.given.q;
   const auto at = [&](int a, int b) -> double& { return c.system[a * (q + 1) + b]; };
   double mass = 0;
   for (int a = 0; a < q; ++a) {
-    at(a, a) = 2 / count + 1e-5 / q;
+    at(a, a) = 2 / count + 1e-5 * c.child_law[a];
     at(a, q) = 0;
     for (int b = 0; b < q; ++b) {
-      const double moment = moments[greater(a, b) * (greater(a, b) + 1) / 2 + lesser(a, b)];
+      const double moment = moments[greater(a, b) * (greater(a, b) + 1) / 2 + lesser(a, b)] *
+                            c.child_law[a] * c.child_law[b];
       mass += moment;
       at(a, q) -= moment;
       if (a == b) continue;
@@ -152,7 +193,7 @@ CAVITY_INLINE void balance(const ChannelConstants& c, const double* moments, dou
       at(a, a) += moment;
     }
   }
-  for (int a = 0; a < q; ++a) at(a, q) += mass / q;
+  for (int a = 0; a < q; ++a) at(a, q) += mass * c.child_law[a];
 
   // The diagonal dominates, so elimination needs no pivots.
   for (int a = 0; a < q; ++a) {

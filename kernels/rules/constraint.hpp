@@ -40,7 +40,6 @@ struct ConstraintRule {
   static constexpr int cheap_observables = observable::cheap_count;
   static constexpr int member_draws = 1;
   static constexpr int input_draws = 1;
-  static constexpr int drawing_stages = 1;
   static constexpr int measure_draws = 0;
 
   template <class Float>
@@ -104,12 +103,16 @@ struct ConstraintRule {
   CAVITY_INLINE static void update(const Constants& c, Source& source, Pair<Float>& eta,
                                    RootSums<Float>& sums) {
     constexpr int rescale_every = 16;
+    const float redraws = c.given.view.bayes() ? 1 : 0;
     eta = {1.0F, 1.0F};
     Float floor = smallest_weight;
     for (int i = 0; i < source.inputs(); ++i) {
       if (i > 0 && i % rescale_every == 0) rescale(eta);
       Pair<Float> message;
       source.read(i, message);
+      // Redrawn at each read. Otherwise every variable would sum the same sampling noise.
+      const auto flips = uniform(source.draw()) < message[1] * redraws;
+      message = {select(flips, message[1], message[0]), select(flips, message[0], message[1])};
       eta = {eta[0] * message[0], eta[1] * message[1]};
       floor = lesser(floor, message[1]);
     }
