@@ -4,6 +4,7 @@
 #include "host/population/statistics.hpp"
 #include "host/reconstruct/relaxation.hpp"
 #include "tests/support/enumeration.hpp"
+#include "tests/support/finite_depth.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {
@@ -35,41 +36,14 @@ class Truth : public OnBackend {
 };
 
 TEST_P(Truth, FiniteDepthValues) {
-  struct Case {
-    int q;
-    double eps;
-    int children;
-    std::array<std::array<double, 3>, 3> information_psi_tv;
-  };
-  const std::vector<Case> cases{{2,
-                                 0.1,
-                                 2,
-                                 {{{0.74208585855, 0.390243902439, 0.4},
-                                   {0.62814554485, 0.344454745954, 0.3776},
-                                   {0.565343183451, 0.315728854216, 0.363670528}}}},
-                                {3,
-                                 0.15,
-                                 2,
-                                 {{{1.16756389611, 0.50076342567, 0.555416666667},
-                                   {0.977687127339, 0.432333382065, 0.514123894694},
-                                   {0.86957439339, 0.389034216399, 0.479325533177}}}},
-                                {3,
-                                 1.0,
-                                 3,
-                                 {{{1.33496250072, 0.541666666667, 0.583333333333},
-                                   {1.13635351747, 0.449137369792, 0.513346354167},
-                                   {0.939627118559, 0.366495038803, 0.45735511814}}}},
-                                {5,
-                                 0.22,
-                                 2,
-                                 {{{1.63828121122, 0.552938421855, 0.6757},
-                                   {1.31611104641, 0.45041327642, 0.583309548739},
-                                   {1.12433066711, 0.385092962796, 0.539040184714}}}}};
-  for (const Case& c : cases) {
+  for (const DepthCase& c : depth_cases()) {
+    const auto q = static_cast<int>(c.matrix.size());
+    const bool potts = c.matrix[0][0] == c.matrix[1][1];
+    const Model model =
+        potts ? Model(Potts{.q = q, .eps = 1 - c.matrix[0][0]}) : Channel{.matrix = c.matrix};
     for (int depth = 1; depth <= 3; ++depth) {
-      SCOPED_TRACE(testing::Message() << "q " << c.q << ", depth " << depth);
-      const Reconstruction found =
-          at_depth(Potts{.q = c.q, .eps = c.eps}, Children{c.children}, depth);
+      SCOPED_TRACE(testing::Message() << "q " << q << ", depth " << depth);
+      const Reconstruction found = at_depth(model, Children{c.children}, depth);
       const auto [information, psi, tv] = c.information_psi_tv[depth - 1];
       EXPECT_EQ(found.status, Status::ok);
       EXPECT_TRUE(agrees(found.information, information));
@@ -145,6 +119,13 @@ TEST_P(Truth, TheComplexityChangesAsItsConjugatesSay) {
   // Half the degree, times the change of 0.15 in λ.
   expect_consistent({potts(0.2, Degree{5}), potts(0.15, Degree{5}), potts(0.1, Degree{5})},
                     observable::rule_conjugate, 2.5 * 0.15);
+  const auto noisy = [](double noise) {
+    return problem_of(Channel{.matrix = {{0.95, 0.05}, {0.1, 0.9}}, .noise = noise}, Degree{5});
+  };
+  expect_consistent({noisy(0.2), noisy(0.1), noisy(0)}, observable::rule_conjugate, 2.5 * 0.2);
+  expect_consistent({problem_of(Nae{3}, Poisson{7}), problem_of(Nae{3}, Poisson{8}),
+                     problem_of(Nae{3}, Poisson{9})},
+                    observable::degree_conjugate, 0.5 * 2);
 }
 
 TEST_P(Truth, OnlyAConstraintFreezesAMember) {

@@ -3,6 +3,7 @@
 #include "host/population/statistics.hpp"
 #include "host/reconstruct/relaxation.hpp"
 #include "kernels/cpu/machine.hpp"
+#include "tests/support/channels.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {
@@ -77,6 +78,24 @@ std::vector<Task> mixed_batch() {
   add(toy_problem(Toy::parity, 0, 0, {Children{2}, Poisson{2.5}}), 3, 11,
       {Knob::selection, 0.7, 0, -8, 0.4, -1, 1});
   add(toy_problem(Toy::centered, 0, 0, {Children{1}}), 2, 3);
+  std::mt19937_64 random(1);
+  for (const int q : {2, 3, 4, 5, 6, 17}) {
+    add(problem_of(with(Channel{.matrix = random_rows(q, 1, random)}, {{"reveal", q % 2 * 0.1}}),
+                   Poisson{2.5}),
+        q < 6 ? 2 : 1, 1);
+  }
+  const Channel mixture{
+      .kernels = {{0.3, random_rows(3, 1, random)}, {0.7, random_rows(3, 2, random)}}};
+  add(make_problem({mixture, Poisson{2}}, Root::vertex, 1), 1, 3,
+      {Knob::rule, 0.1, 0.1, 1, 0.5, 0, 0.9});
+  add(problem_of(HardCore{30}, Children{5}), 35, 1, {Knob::selection, 0.3, 0, -8, 0.4, -1, 1});
+  add(problem_of(Potts{.q = 6, .eps = 0.2, .field = -1}, Children{3}), 1, 2,
+      {Knob::rule, 0.3, 0.2, 5.0 / 6, 0.5, 0, 0.8});
+  add(problem_of(with(Potts{.q = 3, .eps = 0.9}, {{"tilt", 0.2}, {"reveal", 0.1}}), Children{4}), 1,
+      1);
+  add(problem_of(Nae{4}, Alpha{5}), 3, 3, {Knob::degree, 0.4, 20, 0, 1, 1, 40});
+  add(problem_of(Xorsat{.arity = 3, .beta = 3}, Alpha{1}), 2, 1,
+      {Knob::selection, 0.3, 0, -8, 0.4, -1, 1});
   // More chunks than a block has threads, and so many that reads go by whole chunks.
   add(problem_of(Potts{.q = 2, .eps = 0.1}, Children{2}), 1029, 0);
   return tasks;

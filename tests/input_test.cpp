@@ -68,7 +68,7 @@ TEST(Potts, TheLibraryChecksItsInputToo) {
   EXPECT_THROW(reconstruct(Potts{.q = 3, .eps = NAN}, Children{2}), InputError);
   EXPECT_THROW(reconstruct(Coloring{3}, Poisson{}), InputError);
   EXPECT_THROW(reconstruct(Coloring{3}, Degrees{{{2, NAN}}}), InputError);
-  EXPECT_THROW(reconstruct(Model{"ising"}, Children{2}), InputError);
+  EXPECT_THROW(reconstruct(Model{"heisenberg"}, Children{2}), InputError);
 }
 
 TEST(Estimate, IsShownToItsError) {

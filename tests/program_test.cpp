@@ -62,7 +62,25 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
            {"reconstruct coloring --q 3 --children 2 --format xml", "--format"},
            {"reconstruct coloring --q 3 --children 2 --output no/such/folder", "--output"},
            {"reconstruct coloring --q 3 --k 2", "--k"},
-           {"reconstruct ising --q 3", "potts, coloring"},
+           {"reconstruct heisenberg --q 3", "potts, coloring"},
+           {"reconstruct hard-core --fugacity 2 --poisson 3", "regular tree"},
+           {"reconstruct ising --beta 1 --field 1 --degrees 2:0.5,3:0.5", "regular tree"},
+           {"reconstruct channel --children 2", "--matrix"},
+           {"reconstruct channel --children 2 --matrix missing.csv", "--matrix: missing.csv"},
+           {"reconstruct potts --q 2 --eps 0.1 --children 2 --priors 0.5,0.5", "--priors"},
+           {"reconstruct sbm --q 2 --cin 1 --cout 2 --priors 0.3,0.7", "--affinity"},
+           {"reconstruct sbm --q 2 --cin 0 --cout 0", "--cin"},
+           {"reconstruct nae --alpha 2", "--arity"},
+           {"reconstruct nae --arity 9 --alpha 2000", "--alpha"},
+           {"reconstruct coloring --q 3 --children 2 --reveal 2", "--reveal"},
+           {"reconstruct coloring --q 3 --children 2 --tilt 1e-7", "--tilt"},
+           {"reconstruct coloring --q 3 --children 2 --enumerate", "--depth"},
+           {"reconstruct potts --q 5 --eps 0.2 --children 9 --depth 9 --enumerate", "--depth 1"},
+           {"reconstruct coloring --q 3 --children 2 --dump a --output a", "same file"},
+           {"threshold coloring --q 5 --reveal 0.1 --kind condensation", "--reveal"},
+           {"threshold hard-core --fugacity 30 --vary degree", "Scan --degree"},
+           {"bounds potts --q 3 --children 2 --reveal 0.1", "--reveal"},
+           {"theory variational --q 3 --eps 0.9 --children 2 --mu 0.9", "--mu"},
            {"threshold potts --q 3 --children 2 --eps 0.1", "--eps"},
            {"threshold potts --q 3 --children 2 --tol 0", "--tol"},
            {"threshold potts --q 3 --children 2 --kind glass", "--kind"},
@@ -77,10 +95,11 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
 
 TEST_F(Program, WritesEachFormat) {
   const std::string command = "threshold potts --q 4 --offspring 3:0.5,5:0.5 --kind kesten-stigum";
-  EXPECT_EQ(run(command + " --format csv").out,
-            "model,q,offspring,kind,vary,threshold,threshold_err,transition,kesten_stigum,psi,"
-            "psi_err,information,information_err,complexity,complexity_err,status\n"
-            "potts,4,\"3:0.5,5:0.5\",kesten-stigum,eps,0.375,0.0,continuous,0.375,,,,,,,ok\n");
+  EXPECT_EQ(
+      run(command + " --format csv").out,
+      "model,q,offspring,kind,vary,threshold,threshold_err,transition,kesten_stigum,psi,"
+      "psi_err,information,information_err,complexity,complexity_err,frozen,frozen_err,status\n"
+      "potts,4,\"3:0.5,5:0.5\",kesten-stigum,eps,0.375,0.0,continuous,0.375,,,,,,,,,ok\n");
   const std::string json = run(command + " --format json --backend cpu --seed 5").out;
   for (const char* part : {R"("seed": 5)", R"("backend": "cpu")", R"("results": [)",
                            R"("threshold": 0.375)", R"("psi": null)", R"("psi_err": null)"}) {
@@ -110,6 +129,29 @@ TEST_F(Program, WritesFilesAndNeverReplacesOneUnasked) {
                        "model,q,children,psi,eps,eps_err\npotts,2,2,"));
 }
 
+TEST_F(Program, DumpsAFilePerRowForNumPy) {
+  const std::string matrix = folder.write("m.csv", "0.9,0.1\n0.3,0.7\n");
+  const std::string command = "reconstruct channel --matrix " + matrix +
+                              " --children 2,3 --depth 2 --population 1024 --dump pop.npy";
+  ASSERT_EQ(run(command).status, 0);
+  const std::string file = contents(folder.file("pop.2.npy"));
+  EXPECT_EQ(file.substr(0, 10), std::string("\x93NUMPY\x01\x00\x76\x00", 10));
+  EXPECT_TRUE(mentions(file.substr(10, 118),
+                       "'descr': '<f4', 'fortran_order': False, 'shape': (2, 512, 2,)"));
+  EXPECT_EQ(file.size(), 128 + sizeof(float) * 2 * 1024);
+  EXPECT_TRUE(mentions(run(command).err, "--force"));
+}
+
+TEST_F(Program, SaysWhichBoundsAreProved) {
+  EXPECT_TRUE(mentions(run("bounds potts --q 5 --children 2 --format csv").out,
+                       ",kesten_stigum mossel_peres,variational,,ok"));
+  EXPECT_TRUE(mentions(run("bounds coloring --q 4 --children 9 --format csv").out,
+                       "coloring,4,children,10.0,4.0,9.0,11.0,5.1494"));
+  const Outcome curve = run("theory variational --q 4 --eps 0.995 --children 9 --format csv");
+  EXPECT_TRUE(mentions(curve.out, "mu,complexity,proved,status"));
+  EXPECT_EQ(std::ranges::count(curve.out, '\n'), 22);
+}
+
 TEST_F(Program, ARowThatIsNotOkExitsWith3) {
   // This tolerance would take more than the limit on work.
   const Outcome outcome = run("threshold coloring --q 4 --tol 1e-7 --format csv");
@@ -129,7 +171,7 @@ TEST_F(Program, BenchHasEveryCaseBesideTheReference) {
   const Outcome outcome =
       run("bench --seconds 0.001 --population 1024 --backend cpu --threads 1 --format csv");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 7);
+  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 9);
   EXPECT_TRUE(mentions(outcome.out, "four Potts cases,cpu,1,1024,"));
 }
 

@@ -16,8 +16,7 @@ std::vector<Crossing> crossings_of(const Problem& problem, double tolerance) {
   Runner({}).solve_rows(1, [&](std::size_t, Session& session) {
     Transitions transitions(session, problem, degree_axis(problem),
                             [=](const Estimate&) { return tolerance; });
-    found = transitions.later_folds();
-    found.insert(found.begin(), transitions.onset());
+    found = transitions.crossings();
   });
   return found;
 }

@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cavity/errors.hpp"
 #include "cavity/model.hpp"
+#include "cavity/text.hpp"
 #include "host/channel/tables.hpp"
 #include "host/io/table_file.hpp"
 
@@ -38,7 +40,39 @@ bool counts_up(std::span<const double> labels) {
 struct Numbers {
   Matrix rows;
   std::vector<std::string> places;
+  std::vector<std::string> labels;  ///< the word before each row's numbers, in lower case
 };
+
+bool names_a_sum(const std::string& word) { return word == "total" || word == "sum"; }
+
+/// Words before and after the numbers are labels. A row or a column of sums is left out.
+void add_row(const TableRow& row, bool ends_in_sum, Numbers& numbers) {
+  std::size_t first = 0;
+  std::size_t end = row.cells.size();
+  while (first < end && row.is_label(first)) ++first;
+  while (first < end && row.is_label(end - 1)) --end;
+  const std::string label = first > 0 ? lower_case(row.cells[first - 1]) : "";
+  if (first == end || names_a_sum(label)) return;
+  numbers.places.push_back(row.place);
+  numbers.labels.push_back(label);
+  std::vector<double>& values = numbers.rows.emplace_back();
+  for (; first + (ends_in_sum ? 1 : 0) < end; ++first) values.push_back(row.number(first));
+}
+
+/// If the header names the states in another order than the rows do, the names decide.
+void match_columns(std::span<const std::string> header, Numbers& numbers) {
+  const std::vector<std::string>& labels = numbers.labels;
+  if (header.size() < labels.size()) return;
+  header = header.last(labels.size());
+  if (!std::ranges::is_permutation(header, labels) ||
+      std::set(labels.begin(), labels.end()).size() < labels.size())
+    return;
+  for (auto& row : numbers.rows) {
+    const std::vector<double> given = row;
+    for (std::size_t y = 0; y < row.size(); ++y)
+      row[y] = given[std::ranges::find(header, labels[y]) - header.begin()];
+  }
+}
 
 /// Leaves out a row and a column of state numbers, if the matrix is not square with them.
 void drop_numbering(Numbers& numbers) {
@@ -50,6 +84,7 @@ void drop_numbering(Numbers& numbers) {
   if (rows.front().size() + 1 == rows.size() && counts_up(rows.front())) {
     rows.erase(rows.begin());
     numbers.places.erase(numbers.places.begin());
+    numbers.labels.erase(numbers.labels.begin());
   }
   std::vector<double> first_column;
   for (const auto& row : rows) first_column.push_back(row.empty() ? -1 : row.front());
@@ -63,21 +98,19 @@ Numbers read_numbers(const std::filesystem::path& file) {
     throw InputError(
         fmt::format("{}: a matrix is read as text; save it with numpy.savetxt", file.string()));
   }
+  Table table = parse_table(without_brackets(read_text(file)), file.string(), true);
+  const bool ends_in_sum = !table.header.empty() && names_a_sum(table.header.back());
+  if (ends_in_sum) table.header.pop_back();
   Numbers numbers;
-  for (const TableRow& row : parse_table(without_brackets(read_text(file)), file.string()).rows) {
-    std::size_t column = 0;
-    while (column + 1 < row.cells.size() && row.is_label(column)) ++column;
-    numbers.places.push_back(row.place);
-    std::vector<double>& values = numbers.rows.emplace_back();
-    for (; column < row.cells.size(); ++column) values.push_back(row.number(column));
-  }
+  for (const TableRow& row : table.rows) add_row(row, ends_in_sum, numbers);
   drop_numbering(numbers);
   check_entries(numbers.rows, file.string(), numbers.places);
   if (numbers.rows.front().size() != numbers.rows.size()) {
-    throw InputError(
-        fmt::format("{}: the row has {} entries, but there are {} rows; the matrix must be square",
-                    numbers.places.front(), numbers.rows.front().size(), numbers.rows.size()));
+    throw InputError(fmt::format(
+        "{}: the row has {} entries, but there are {} rows from here on; the matrix must be square",
+        numbers.places.front(), numbers.rows.front().size(), numbers.rows.size()));
   }
+  match_columns(table.header, numbers);
   return numbers;
 }
 

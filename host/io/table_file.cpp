@@ -86,7 +86,7 @@ double TableRow::number(std::size_t column) const {
   return *value;
 }
 
-Table parse_table(const std::string& text, const std::string& name) {
+Table parse_table(const std::string& text, const std::string& name, bool labeled) {
   Table table;
   std::size_t number = 0;
   const char* line_end = text.find('\n') == std::string::npos ? "\r" : "\n";
@@ -98,7 +98,9 @@ Table parse_table(const std::string& text, const std::string& name) {
     const auto numbers = std::ranges::count_if(
         cells, [](std::string_view cell) { return parse_cell(cell).has_value(); });
     const bool half = 2 * numbers == std::ssize(cells) && parse_cell(cells.front());
-    if (!table.rows.empty() || 2 * numbers > std::ssize(cells) || half) {
+    const bool ends_in_numbers =
+        labeled && numbers > 1 && parse_cell(cells.back()) && parse_cell(cells[cells.size() - 2]);
+    if (!table.rows.empty() || 2 * numbers > std::ssize(cells) || half || ends_in_numbers) {
       table.rows.push_back(
           {fmt::format("{}, line {}", name, number), {cells.begin(), cells.end()}});
     } else {

@@ -26,8 +26,9 @@ struct Table {
 
 /// Cells are separated by blanks, commas, colons, semicolons, tabs or bars. Where something else
 /// separates them, a comma is a decimal mark. Empty rows and cells, comments and titles are
-/// skipped.
-Table parse_table(const std::string& text, const std::string& name);
+/// skipped. If rows may be `labeled`, a line that ends in two numbers is a row, whatever comes
+/// first.
+Table parse_table(const std::string& text, const std::string& name, bool labeled = false);
 
 /// Throws InputError unless this is a UTF-8 file of at most 16 MB.
 std::string read_text(const std::filesystem::path& file);

@@ -21,11 +21,11 @@ inline double normalize(std::span<double> eta) {
   return sum;
 }
 
-/// Only a constraint makes a zero.
+/// Only a constraint or a revealed state makes a zero.
 inline void multiply(std::span<double> eta, std::span<const double> message, bool hard) {
   constexpr double floor = 1e-150;
   for (std::size_t x = 0; x < eta.size(); ++x) {
-    const bool ruled_out = hard && (eta[x] == 0 || message[x] == 0);
+    const bool ruled_out = eta[x] == 0 || (hard && message[x] == 0);
     eta[x] = ruled_out ? 0 : std::max(eta[x] * message[x], floor);
   }
 }

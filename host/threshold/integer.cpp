@@ -16,6 +16,8 @@ std::optional<bool> is_condensed(Session& session, const Problem& problem) {
   if (found.fields.empty()) return std::nullopt;
   if (!found.informed) return false;
   const Estimate complexity = found.fields[field_of(kernels::observable::complexity)];
+  // Where everything is frozen there is no noise, and rounding must not give a 0 a sign.
+  if (std::abs(complexity.value) < 1e-5 && complexity.error < 1e-7) return false;
   if (std::abs(complexity.value) < 3.5 * complexity.error) return std::nullopt;
   return complexity.value < 0;
 }

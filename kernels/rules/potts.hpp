@@ -62,6 +62,7 @@ struct PottsRule {
     c.given = given;
     c.given.hard = given.hard && (eps == 0 || eps == 1);
     c.offset = static_cast<float>(given.antiferro ? same : other);
+    if (!c.given.hard) c.offset = greater(c.offset, smallest_weight);
     c.slope = static_cast<float>(given.antiferro ? other - same : same - other);
     const std::int32_t all = to_chance(1);
     c.color_width = bounded(to_chance(eps / (q - 1)), 1, all / (q - 1));
