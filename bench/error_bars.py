@@ -7,6 +7,7 @@ import sys
 from program import print_header, print_row, run
 
 SEEDS = range(1, 41)
+CHANNEL = "channel --matrix examples/channels"
 
 # The command, the column, and the best value from elsewhere. Without one, the seeds' mean serves,
 # which tests the scatter but not the bias.
@@ -19,6 +20,13 @@ CASES: list[tuple[str, str, float | None]] = [
     ("threshold potts --q 7 --children 2 --kind condensation --tol 6e-5", "threshold", None),
     # Exact: the largest root of f = (1 - exp(-9.7 f / 3))^3.
     ("reconstruct coloring --q 4 --poisson 9.7 --population 8192", "frozen", 0.77383248),
+    (f"threshold {CHANNEL}/coloring4.csv --vary poisson --tol 4e-3", "threshold", 8.3475),
+    (f"threshold {CHANNEL}/asymmetric.csv --children 3 --tol 2e-4", "threshold", None),
+    (f"reconstruct {CHANNEL}/coloring4.csv --poisson 9.7 --population 16384", "frozen", 0.77383248),
+    ("threshold xorsat --arity 3 --tol 3e-4", "threshold", 0.818469161),
+    ("threshold xorsat --arity 3 --kind condensation --tol 3e-4", "threshold", 0.917935277),
+    # Exact: the start f = 1/2 solves f = 1 - exp(-3 alpha f^2).
+    ("threshold xorsat --arity 3 --init 0.5 --tol 1e-3", "threshold", 0.924196241),
 ]
 
 

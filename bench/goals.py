@@ -8,7 +8,11 @@ def main() -> None:
     print_header("what", "goal", "measured")
     rows = run("bench --backend cpu --threads 1").rows
     speedups = {row["case"]: row["speedup"] for row in rows if row["backend"] == "cpu"}
-    for case, goal in (("four Potts cases", 20), ("coloring q=4 poisson=8.5", 10)):
+    for case, goal in (
+        ("four Potts cases", 20),
+        ("coloring q=4 poisson=8.5", 10),
+        ("dense 4x4 k=3", 10),
+    ):
         print_row(f"one core over `reference`, {case}", f"{goal} times", f"{speedups[case]:.0f}")
 
     for command in (
@@ -20,6 +24,12 @@ def main() -> None:
             for seed in range(1, 8)
         )
         print_row(f"`{command}`, 7 seeds", "10 s", f"median {times[3]:.1f}, most {times[-1]:.1f}")
+
+    for command in (
+        "bounds potts --q 100 --children 2",
+        "bounds potts --q 6 --children 50 --antiferro",
+    ):
+        print_row(f"`{command}`", "quick", f"{run(command).seconds:.2f}")
 
     members, q = 10**8, 4
     peak = run(

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-PROGRAM = os.environ.get("CAVITY", str(Path(__file__).parent.parent / "build" / "cavity"))
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAM = os.environ.get("CAVITY", str(ROOT / "build" / "cavity"))
 
 Row = dict[str, Any]
 
@@ -24,7 +25,7 @@ def run(arguments: str) -> Run:
     """Rows that are not ok come back too; any other failure raises."""
     began = time.monotonic()
     command = [PROGRAM, *arguments.split(), "--format", "json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)

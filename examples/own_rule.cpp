@@ -12,9 +12,10 @@ int main() try {
       extend::make_model(rules::diluted_core{}, DilutedCore{.k = 3}, {.name = "3-core"});
 
   // With 3 children, x = p (3x² − 2x³) has a root from p = 8/9 on.
-  const Estimate survival = find_threshold(core, Children{3}).threshold.value();
+  const Estimate survival = find_threshold(core, Children{3}).threshold.value_or(Estimate{});
   // An undiluted random graph has a 3-core from mean degree 3.35092 on.
-  const Estimate degree = find_threshold(with(core, {{"control", 1}}), Poisson{}).threshold.value();
+  const Estimate degree =
+      find_threshold(with(core, {{"control", 1}}), Poisson{}).threshold.value_or(Estimate{});
 
   std::cout << "survival " << survival << ", mean degree " << degree << '\n';
   const bool right = std::abs(survival.value - 8.0 / 9) < 4 * survival.error &&

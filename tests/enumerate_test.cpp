@@ -1,5 +1,5 @@
 // `--enumerate`, against tabulated values and against sums over every configuration of a tree.
-#include <functional>
+#include <numbers>
 
 #include "tests/support/enumeration.hpp"
 #include "tests/support/finite_depth.hpp"
@@ -66,7 +66,7 @@ TEST(Enumerate, SideInformationOnAChain) {
   EXPECT_NEAR(value(exactly(with(chain, {{"reveal", 0.3}, {"init", 0.5}}), Children{1}, 2).psi),
               psi, 1e-13);
   // The tilt multiplies the odds 9 or 1/9 by e.
-  const auto share = [](double odds) { return std::exp(1) * odds / (1 + std::exp(1) * odds); };
+  const auto share = [](double odds) { return 1 / (1 + 1 / (std::numbers::e * odds)); };
   const Reconstruction tilted = exactly(with(chain, {{"tilt", 1}}), Children{1}, 1);
   EXPECT_NEAR(value(tilted.overlap), 0.9 * share(9) + 0.1 * share(1.0 / 9) - 0.5, 1e-13);
   EXPECT_NEAR(value(tilted.accuracy), 0.9, 1e-13);

@@ -118,7 +118,7 @@ double mean_log_sum(int q, double lambda, double log_w, const Neighbors& neighbo
 // If each rival loses with chance A and ties with chance B, color 0 wins with the chance
 // ∫₀¹ (A + sB)^(q − 1) ds = (1/q) Σ_j (A + B)^j A^(q − 1 − j).
 double chance_to_win(int q, double lambda, const Neighbors& neighbors) {
-  const Functional wins = [=](Terms own, Terms other) {
+  Functional wins = [=](Terms own, Terms other) {
     Complex total = 0;
     Complex loses = 0;
     for (std::size_t i = 0; i < own.size(); ++i) {

@@ -30,7 +30,10 @@ double number(const toml::node& node) {
 // NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
 void flatten(const toml::node& node, std::size_t states, bool nested, std::vector<double>& row) {
   const toml::array* array = node.as_array();
-  if (array == nullptr) return row.push_back(number(node));
+  if (array == nullptr) {
+    row.push_back(number(node));
+    return;
+  }
   if (nested && array->size() != states) {
     refuse(node, fmt::format("an inner list has {} entries, for {} states", array->size(), states));
   }

@@ -9,6 +9,18 @@
 namespace cavity {
 namespace {
 
+/// The strongest signal that the varied parameter can give is this ε.
+void end_axis_at(double eps, Problem& problem) {
+  Axis axis = problem.rule_axis.value_or(Axis{});
+  problem.never_solvable = eps == axis.origin;
+  if (problem.never_solvable) {
+    axis.linear.reset();
+  } else {
+    axis.limit = eps;
+  }
+  problem.rule_axis = axis;
+}
+
 /// `--cin` or `--cout` is solved for through their ratio, at a mean degree that is held fixed.
 Problem vary_affinity(const Setting& setting, int q, double kept) {
   const bool inner = setting.vary == "cin";
@@ -21,10 +33,7 @@ Problem vary_affinity(const Setting& setting, int q, double kept) {
     throw InputError(fmt::format("--vary {} changes nothing while the other is 0", setting.vary));
   const PottsChannel start{q, 1 - 1.0 / q, setting.antiferro(), false};
   Problem problem = potts_problem(start, setting);
-  problem.never_solvable = kept == 0;
-  if (kept > 0)
-    problem.rule_axis->limit =
-        start.uninformative() + kept * (start.axis().limit - start.uninformative());
+  end_axis_at(start.uninformative() + kept * (start.axis().limit - start.uninformative()), problem);
   problem.express = [=](std::string_view, double noisy) -> std::optional<double> {
     const double eps = start.uninformative() + (noisy - start.uninformative()) / kept;
     const double inside = (q - 1) * (1 - eps);
@@ -50,12 +59,7 @@ Problem build_equal_groups(const Setting& setting) {
   const double eps = varied ? uninformative : kept * clean + (1 - kept) * uninformative;
   Problem problem = potts_problem({q, eps, clean > uninformative, eps == 0 || eps == 1}, setting);
   if (!varied) return problem;
-  problem.never_solvable = inside == setting.need("cout");
-  if (problem.never_solvable) {
-    problem.rule_axis->linear.reset();
-  } else {
-    problem.rule_axis->limit = clean;
-  }
+  end_axis_at(inside == setting.need("cout") ? uninformative : clean, problem);
   problem.express = [=](std::string_view, double noisy) {
     return (clean - noisy) / (clean - uninformative);
   };

@@ -6,11 +6,11 @@ namespace cavity {
 /// The number nearest `without` at which `holds` is true, given that it is at `with`.
 template <class Condition>
 double bisect(double without, double with, const Condition& holds) {
-  for (double middle = (without + with) / 2; middle != without && middle != with;
-       middle = (without + with) / 2) {
+  for (;;) {
+    const double middle = (without + with) / 2;
+    if (middle == without || middle == with) return with;
     (holds(middle) ? with : without) = middle;
   }
-  return with;
 }
 
 }  // namespace cavity

@@ -92,8 +92,8 @@ std::vector<double> advance(Rule& rule, const Observer& observer, const kernels:
   rule.set_control(knob == Knob::rule ? value : job.control);
   DegreeSampler degrees(job.inputs.back(), knob == Knob::degree ? value : job.inputs.back().mean);
   const bool measuring = job.schedule.measures(generation);
-  const bool selecting = knob == Knob::selection &&
-                         !(job.keep_members && generation + 1 == job.schedule.generations());
+  const bool exporting = job.keep_members && generation + 1 == job.schedule.generations();
+  const bool selecting = knob == Knob::selection && !exporting;
   std::vector<double> sums(job.rule.compiled->observables);
   std::vector<double> eta(width);
   std::size_t at = 0;
