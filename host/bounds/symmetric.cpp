@@ -50,7 +50,6 @@ class Multisets {
 
   /// Σ P(degree) P(states) divergence(z − 1) over all that begin with the `size` states so far, the
   /// last `run` of which are `state`.
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the degree, which the limit on work bounds
   double sum(std::size_t size, std::size_t state, int run, double chance) {
     const auto q = static_cast<double>(q_);
     double total = degrees_[size] > 0

@@ -27,7 +27,6 @@ double number(const toml::node& node) {
 }
 
 /// A row may be nested by child, as NumPy's tolist() gives it.
-// NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
 void flatten(const toml::node& node, std::size_t states, bool nested, std::vector<double>& row) {
   const toml::array* array = node.as_array();
   if (array == nullptr) {
