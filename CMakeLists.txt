@@ -17,6 +17,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(cmake/CavityCuda.cmake)
 include(cmake/CavityAddRule.cmake)
+if(CAVITY_CUDA_FLAVOR STREQUAL "device")
+  message(STATUS "cavity: backends cuda, cpu and reference")
+else()
+  message(NOTICE "cavity: building the CPU backends only (CUDA needs nvcc 12 or later)")
+endif()
 
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
