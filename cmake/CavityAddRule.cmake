@@ -19,7 +19,8 @@ template @declaration@;
   set(${out} "${source}" PARENT_SCOPE)
 endfunction()
 
-function(_cavity_add_cpu_rule target header)
+# Compiles `declaration` once for each instruction set, which replaces the word SET in it.
+function(_cavity_add_per_set target header driver declaration)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(sets baseline avx2 avx512)
     # Highway asks for AES and CLMUL before it picks AVX2; no kernel uses them.
@@ -37,12 +38,17 @@ function(_cavity_add_cpu_rule target header)
       -fno-tree-loop-distribute-patterns -Wno-maybe-uninitialized)
   endif()
   foreach(set IN LISTS sets)
-    _cavity_rule_source(source "${header}" ${set}.cpp kernels/cpu/kernels.hpp
-      "const CpuKernels* cpu_kernels<RULE, InstructionSet::${set}>()")
+    string(REPLACE "SET" "InstructionSet::${set}" own "${declaration}")
+    _cavity_rule_source(source "${header}" ${set}.cpp ${driver} "${own}")
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target}
       PROPERTIES COMPILE_OPTIONS "${options};${${set}}")
     target_sources(${target} PRIVATE "${source}")
   endforeach()
+endfunction()
+
+function(_cavity_add_cpu_rule target header)
+  _cavity_add_per_set(${target} "${header}" kernels/cpu/kernels.hpp
+    "const CpuKernels* cpu_kernels<RULE, SET>()")
   _cavity_rule_source(source "${header}" table.cpp kernels/driver/register_rule.hpp
     "std::span<const CompiledRule> compiled_rules<RULE>()")
   target_sources(${target} PRIVATE "${source}")

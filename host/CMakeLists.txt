@@ -1,5 +1,14 @@
 add_library(cavity_host OBJECT
   bench/bench.cpp
+  bethe/batch.cpp
+  bethe/beliefs.cpp
+  bethe/layout.cpp
+  bethe/plan.cpp
+  bethe/propagate.cpp
+  bethe/solution.cpp
+  bethe/specification.cpp
+  bethe/specify.cpp
+  bethe/tap.cpp
   bounds/bounds.cpp
   bounds/counts.cpp
   bounds/symmetric.cpp
@@ -13,8 +22,26 @@ add_library(cavity_host OBJECT
   channel/spectrum.cpp
   channel/tables.cpp
   exact/atoms.cpp
+  exact/elimination.cpp
   exact/enumerate.cpp
+  exact/instance.cpp
+  exact/ordering.cpp
   exact/supports.cpp
+  formats/cells.cpp
+  formats/constraints.cpp
+  formats/edge_list.cpp
+  formats/files.cpp
+  formats/labels.cpp
+  formats/marginals.cpp
+  formats/numbered_graphs.cpp
+  formats/scanner.cpp
+  formats/tables.cpp
+  graph/ensembles.cpp
+  graph/generate.cpp
+  graph/generators.cpp
+  graph/info.cpp
+  graph/instance.cpp
+  graph/structure.cpp
   io/degree_law.cpp
   io/estimate.cpp
   io/kernel_file.cpp
@@ -43,6 +70,7 @@ add_library(cavity_host OBJECT
   reference/channel.cpp
   reference/constraint.cpp
   reference/potts.cpp
+  reference/propagation.cpp
   threshold/edge.cpp
   threshold/integer.cpp
   threshold/rigidity.cpp
@@ -53,7 +81,8 @@ add_library(cavity_host OBJECT
 target_link_libraries(cavity_host PRIVATE
   cavity::extend Boost::headers Eigen3::Eigen ${CAVITY_FMT})
 target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
-set_source_files_properties(reference/channel.cpp reference/constraint.cpp reference/potts.cpp
+set_source_files_properties(
+  reference/channel.cpp reference/constraint.cpp reference/potts.cpp reference/propagation.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Eigen's own SIMD would round differently on different processors.
 target_compile_definitions(cavity_host PRIVATE

@@ -13,7 +13,7 @@ target_compile_options(cavity_extend INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-ftz=true;--expt-relaxed-constexpr;-Werror=all-warnings>")
 
-add_library(cavity_cpu OBJECT cpu/driver.cpp cpu/machine.cpp driver/layout.cpp)
+add_library(cavity_cpu OBJECT cpu/bp_driver.cpp cpu/driver.cpp cpu/machine.cpp driver/layout.cpp)
 target_link_libraries(cavity_cpu PRIVATE cavity::extend)
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")
 target_compile_options(cavity_cpu PRIVATE ${openmp_flags})
@@ -21,11 +21,14 @@ target_include_directories(cavity_cpu SYSTEM PRIVATE ${OpenMP_CXX_INCLUDE_DIRS})
 
 # The CUDA half stands apart, so that the tests can put the SIMT harness's build in its place.
 if(CAVITY_CUDA_FLAVOR STREQUAL "device")
-  add_library(cavity_cuda OBJECT cuda/batch.cu cuda/devices.cu cuda/driver.cu)
+  add_library(cavity_cuda OBJECT cuda/batch.cu cuda/bp.cu cuda/devices.cu cuda/driver.cu)
 else()
   add_library(cavity_cuda OBJECT cuda/absent.cpp)
 endif()
 target_link_libraries(cavity_cuda PRIVATE cavity::extend)
+
+_cavity_add_per_set(cavity_cpu cpu/bp_kernels.hpp kernels/bp/job.hpp
+  "const bp::CpuKernels* bp::cpu_kernels<SET>()")
 
 set(rules channel constraint potts)
 list(TRANSFORM rules REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/rules/\\0.hpp)

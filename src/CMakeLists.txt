@@ -4,9 +4,13 @@ find_package(nlohmann_json CONFIG REQUIRED)
 add_executable(cavity_program
   bench.cpp
   bounds.cpp
+  bp.cpp
   command.cpp
   devices.cpp
+  exact.cpp
   formats.cpp
+  graph.cpp
+  instances.cpp
   main.cpp
   options.cpp
   reconstruct.cpp

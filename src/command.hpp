@@ -44,7 +44,7 @@ std::size_t choose(const std::string& option, std::string_view word,
                    const std::vector<std::string>& choices);
 
 struct Command {
-  std::string name;  ///< one word, or `theory` and a second
+  std::string name;  ///< one word, or a group's and a second
   std::string summary;
   std::string examples;
   std::vector<Option> options;
@@ -55,6 +55,9 @@ Command threshold_command();
 Command reconstruct_command();
 Command bounds_command();
 Command variational_command();
+std::vector<Command> graph_commands();
+Command bp_command();
+Command exact_command();
 Command bench_command();
 Command devices_command();
 

@@ -48,7 +48,8 @@ std::string csv_field(const Json& value) {
 
 std::string table_field(const std::string& name, const Cell& cell) {
   // Timings are not good to more digits than these.
-  const bool timing = name.ends_with("_per_second") || name == "speedup" || name == "share_of_copy";
+  const bool timing = name.ends_with("_per_second") || name == "speedup" ||
+                      name == "share_of_copy" || name == "residual" || name == "damping";
   return std::visit(
       Overloaded{[](std::monostate) -> std::string { return "-"; },
                  [](const std::optional<Estimate>& estimate) -> std::string {

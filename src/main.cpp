@@ -25,13 +25,16 @@ const CLI::App* declare(CLI::App& app, const Command& command) {
 }
 
 int run(int argc, char** argv) {
-  const std::vector commands{threshold_command(),   reconstruct_command(), bounds_command(),
-                             variational_command(), bench_command(),       devices_command()};
+  std::vector commands{threshold_command(),   reconstruct_command(), bounds_command(),
+                       variational_command(), bp_command(),          exact_command(),
+                       bench_command(),       devices_command()};
+  std::ranges::move(graph_commands(), std::back_inserter(commands));
   CLI::App app("The cavity method on sparse random graphs.", "cavity");
   app.set_version_flag("--version", "cavity " + version());
   app.require_subcommand(0, 1);
   app.footer("`cavity COMMAND --help` has each command's options and examples.");
   app.add_subcommand("theory", "Closed forms")->require_subcommand(1);
+  app.add_subcommand("graph", "Generate, describe and convert instances")->require_subcommand(1);
   std::map<std::string, const CLI::App*> parsers;
   for (const Command& command : commands) parsers[command.name] = declare(app, command);
   try {

@@ -17,11 +17,9 @@ std::string option_name(const Parameter& parameter) { return fmt::format("--{}",
 /// What `read` makes of the file that the option names; nothing if it is not given.
 template <class Contents>
 Contents read_file(const Arguments& arguments, const std::string& option,
-                   Contents (*read)(const std::filesystem::path&)) try {
+                   Contents (*read)(const std::filesystem::path&)) {
   const std::optional<std::string> name = arguments.text(option);
-  return name ? read(*name) : Contents();
-} catch (const InputError& error) {
-  throw InputError(fmt::format("{}: {}", option, error.what()));
+  return name ? naming(option, [&] { return read(*name); }) : Contents();
 }
 
 DegreeLaw read_law(const Arguments& arguments, const std::string& option) {
@@ -46,9 +44,13 @@ std::vector<double> read_priors(const Arguments& arguments) {
   return priors;
 }
 
+std::vector<std::string> models_for(Parameter::Use use) {
+  return use == Parameter::Use::tree ? model_names() : instance_model_names();
+}
+
 /// The model with its tables, and none of its numbers yet.
-Model read_model(const Arguments& arguments) {
-  const std::vector<std::string> models = model_names();
+Model read_model(const Arguments& arguments, Parameter::Use use) {
+  const std::vector<std::string> models = models_for(use);
   const std::optional<std::string> word = arguments.text("model");
   if (!word) throw InputError(fmt::format("name a model: {}", fmt::join(models, ", ")));
   const std::string& name = models[choose("the model", *word, models)];
@@ -71,17 +73,6 @@ Model read_model(const Arguments& arguments) {
   return {name};
 }
 
-std::uint64_t read_seed(const Arguments& arguments) {
-  const std::string text = arguments.text("--seed").value_or("1");
-  std::uint64_t seed = 0;
-  const char* end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(text.data(), end, seed);
-  if (error != std::errc() || stop != end) {
-    throw InputError(fmt::format("--seed takes an integer from 0 to 2^64 - 1, not '{}'", text));
-  }
-  return seed;
-}
-
 }  // namespace
 
 std::vector<Option> join(std::initializer_list<std::vector<Option>> groups) {
@@ -90,12 +81,13 @@ std::vector<Option> join(std::initializer_list<std::vector<Option>> groups) {
   return all;
 }
 
-std::vector<Option> point_options() {
+std::vector<Option> point_options(Parameter::Use use) {
   const std::string model = "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)";
-  const std::string ensemble = "Ensemble (give one)";
+  const std::string ensemble = "Ensemble";
   std::vector<Option> options{
-      {"model", "NAME", fmt::to_string(fmt::join(model_names(), ", ")), "Positionals"}};
+      {"model", "NAME", fmt::to_string(fmt::join(models_for(use), ", ")), "Positionals"}};
   for (const Parameter& parameter : parameters()) {
+    if (parameter.use != Parameter::Use::any && parameter.use != use) continue;
     constexpr std::array values{"INTEGERS", "NUMBERS", ""};
     options.push_back({option_name(parameter), values.at(static_cast<std::size_t>(parameter.type)),
                        std::string(parameter.help),
@@ -113,8 +105,8 @@ std::vector<Option> point_options() {
                  tables}}});
 }
 
-std::vector<Point> read_points(const Arguments& arguments) {
-  const Point base{read_model(arguments),
+std::vector<Point> read_points(const Arguments& arguments, Parameter::Use use) {
+  const Point base{read_model(arguments, use),
                    {.degrees = read_law(arguments, "--degrees"),
                     .offspring = read_law(arguments, "--offspring")}};
   std::vector<ScanAxis> axes;
@@ -146,6 +138,17 @@ Root read_root(const Arguments& arguments) {
   return static_cast<Root>(arguments.choice("--root", {"offspring", "vertex"}));
 }
 
+std::uint64_t read_seed(const Arguments& arguments, const std::string& option) {
+  const std::string text = arguments.text(option).value_or("1");
+  std::uint64_t seed = 0;
+  const char* end = std::to_address(text.end());
+  const auto [stop, error] = std::from_chars(text.data(), end, seed);
+  if (error != std::errc() || stop != end) {
+    throw InputError(fmt::format("{} takes an integer from 0 to 2^64 - 1, not '{}'", option, text));
+  }
+  return seed;
+}
+
 std::vector<Option> run_options() {
   const std::string group = "Running";
   return {
@@ -153,15 +156,16 @@ std::vector<Option> run_options() {
       {"--threads", "N", "CPU threads (default: all)", group},
       {"--seed", "N", "The same seed and options give the same results (default: 1)", group},
       {"--population", "N", "Posteriors in one population (default: chosen for the task)", group},
-      {"--replicas", "N", "Independent populations (default: chosen for the task)", group},
-      {"--memory", "GB", "Memory for populations (default: what there is)", group}};
+      {"--replicas", "N", "Independent populations, or starts of bp (default: chosen for the task)",
+       group},
+      {"--memory", "GB", "Memory for populations or messages (default: what there is)", group}};
 }
 
 RunOptions read_run_options(const Arguments& arguments) {
   RunOptions options{.backend = static_cast<Backend>(
                          arguments.choice("--backend", {"auto", "cuda", "cpu", "reference"})),
                      .threads = arguments.small_integer("--threads"),
-                     .seed = read_seed(arguments),
+                     .seed = read_seed(arguments, "--seed"),
                      .population = arguments.integer("--population"),
                      .replicas = arguments.small_integer("--replicas")};
   if (const std::optional<double> gigabytes = arguments.number("--memory")) {

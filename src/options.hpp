@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "cavity/errors.hpp"
 #include "cavity/model.hpp"
 #include "cavity/reconstruct.hpp"
 #include "cavity/run.hpp"
@@ -14,12 +15,23 @@ namespace cavity::program {
 std::vector<Option> join(std::initializer_list<std::vector<Option>> groups);
 
 /// The model and the ensemble.
-std::vector<Option> point_options();
-std::vector<Point> read_points(const Arguments& arguments);
+std::vector<Option> point_options(Parameter::Use use = Parameter::Use::tree);
+std::vector<Point> read_points(const Arguments& arguments,
+                               Parameter::Use use = Parameter::Use::tree);
+
+/// Runs `read`, and puts the option before the message of its InputError.
+template <class Read>
+auto naming(const std::string& option, const Read& read) try {
+  return read();
+} catch (const InputError& error) {
+  throw InputError(option + ": " + error.what());
+}
 
 Option vary_option();
 Option root_option();
 Root read_root(const Arguments& arguments);
+
+std::uint64_t read_seed(const Arguments& arguments, const std::string& option);
 
 std::vector<Option> run_options();
 RunOptions read_run_options(const Arguments& arguments);

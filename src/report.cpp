@@ -56,7 +56,8 @@ void check_writable(const Arguments& arguments, const std::string& option,
   const auto resolved = [](const std::string& text) {
     return fs::weakly_canonical(fs::absolute(text));
   };
-  for (const std::string other : {"--output", "--history", "--branch"}) {
+  for (const std::string other : {"--output", "--history", "--branch", "--to", "--truth",
+                                  "--marginals", "--factor-marginals", "--local-marginals"}) {
     const std::optional<std::string> taken = arguments.text(other);
     if (other != option && taken && !taken->empty() && resolved(*taken) == resolved(name)) {
       throw InputError(fmt::format("{} and {} name the same file", option, other));

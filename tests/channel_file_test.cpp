@@ -25,13 +25,24 @@ TEST_F(ChannelFile, EveryUsualFormGivesTheSameMatrix) {
         "# channel [by row]\n9.000000000000000222e-01 1.000000000000000056e-01\n2.5e-01 7.5e-01\n",
         "0.9\t0.1\r\n\r\n0.25\t0.75\r\n",
         "\xEF\xBB\xBFMy channel, 2 states\nto A,to B\n0.9,0.1,,\n0.25,0.75,,\n,,,\n",
-        "0,9;0,1\n0,25;0,75\n", "\"0,9\",\"0,1\"\n\"0,25\",\"0,75\"\n", "90%,10%\n25%,75%\n",
-        "9//10\t1//10\n1/4\t3/4\n", ",0,1\n0,0.9,0.1\n1,0.25,0.75\n", "1,2\n0.9,0.1\n0.25,0.75\n",
+        "0,9;0,1\n0,25;0,75\n",
+        "\"0,9\",\"0,1\"\n\"0,25\",\"0,75\"\n",
+        "90%,10%\n25%,75%\n",
+        "9//10\t1//10\n1/4\t3/4\n",
+        ",0,1\n0,0.9,0.1\n1,0.25,0.75\n",
+        "1,2\n0.9,0.1\n0.25,0.75\n",
         "from,state 0,state 1\nstate 0,0.9,0.1\nstate 1,0.25,0.75\n",
         "from\\to,On,Off,Total\nlight on,0.9,0.1,1\nlight off,0.25,0.75,1\nSum,1.15,0.85,2\n",
-        ",B,A\nA,0.1,0.9\nB,0.75,0.25\n", "[[0.9  0.1 ]\n [0.25 0.75]]\n",
-        "array([[0.9 , 0.1 ],\n       [0.25, 0.75]])", "[[0.9, 0.1], [0.25, 0.75]]",
-        "[0.9 0.1; 0.25 0.75]\n", "2×2 Matrix{Float64}:\n 0.9   0.1\n 0.25  0.75\n"}) {
+        ",B,A\nA,0.1,0.9\nB,0.75,0.25\n",
+        "next,b,a\nprev,,\na,0.1,0.9\nb,0.75,0.25\n",
+        ",aa,Aa\nAa,0.1,0.9\naa,0.75,0.25\n",
+        ",not on,on\non,0.1,0.9\nnot on,0.75,0.25\n",
+        ",1,-1\n-1,0.1,0.9\n1,0.75,0.25\n",
+        "[[0.9  0.1 ]\n [0.25 0.75]]\n",
+        "array([[0.9 , 0.1 ],\n       [0.25, 0.75]])",
+        "[[0.9, 0.1], [0.25, 0.75]]",
+        "[0.9 0.1; 0.25 0.75]\n",
+        "2×2 Matrix{Float64}:\n 0.9   0.1\n 0.25  0.75\n"}) {
     EXPECT_EQ(matrix(text), clean) << text;
   }
   // Rows that look like a numbering are rows, if the matrix is square with them.
@@ -54,6 +65,8 @@ TEST_F(ChannelFile, AMistakeGetsItsLineAndItsCause) {
            {"0.9 0.11\n0.1 0.89\n", "transposed"},
            {"0.9 0.1\n0.3 0.6\n", "line 2: the row sums to 0.9; it must sum to 1"},
            {"0.9 0.1\nNaN 0.6\n", "line 2: 'NaN' is not a finite number"},
+           {"0.9 0.1\n1.1 −0.1\n", "line 2: the entry -0.1 is negative"},
+           {"0.9 0.1\n0.4 NA\n", "line 2: 'NA' is not"},
            {"0.5 0.2 0.3\n0.1 0.1 0.8\n", "must be square"},
            {"", "a row per state"}}) {
     const std::string& contents = text;

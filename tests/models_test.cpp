@@ -156,6 +156,33 @@ TEST(Models, RevealedVariablesMoveBothEndsOfXorsatsHardPhase) {
   EXPECT_EQ(clustering(with(model, {{"reveal", 0.4}}), Alpha{}, 1e-3).transition, Transition::none);
 }
 
+TEST(Models, SideInformationLeavesAStrongJumpInPlace) {
+  // The ends of the branch α = log((1 − r)/(1 − f))/(k f^(k − 1)), between which nothing can be
+  // held.
+  EXPECT_TRUE(agrees(clustering(with(Xorsat{3}, {{"reveal", 0.01}}), Alpha{}, 1e-3).threshold,
+                     0.81189, 5e-6));
+  EXPECT_TRUE(
+      agrees(clustering(with(Xorsat{3}, {{"reveal", 0.06}, {"init", 0}}), Alpha{}, 0.03).threshold,
+             1.52868));
+}
+
+TEST(Models, TheFaintestSeedGrowsAboveKestenStigum) {
+  const Ising cold{.beta = 1};
+  const Estimate full = reconstruct(cold, Children{3}).psi.value_or(Estimate{});
+  EXPECT_TRUE(agrees(reconstruct(with(cold, {{"reveal", 1e-8}, {"init", 0}}), Children{3}).psi,
+                     full.value, full.error));
+  const ReconstructOptions few{.depth = 60, .run = {.population = 1024}};
+  EXPECT_EQ(reconstruct(with(cold, {{"init", 1e-7}}), Children{3}, few).status,
+            Status::not_converged);
+}
+
+TEST(Models, AShiftRegisterForgetsItsRootAtAnyDegree) {
+  const Channel shift{
+      .matrix = {{0.5, 0.5, 0, 0}, {0, 0, 0.5, 0.5}, {0.5, 0.5, 0, 0}, {0, 0, 0.5, 0.5}}};
+  EXPECT_EQ(clustering(shift, Poisson{}, 1).transition, Transition::none);
+  EXPECT_EQ(clustering(shift, Children{}, 1).transition, Transition::none);
+}
+
 TEST(Rigidity, IsWhereTheFrozenFractionHasAFixedPoint) {
   const auto rigid = [](const Model& model, const Ensemble& ensemble) {
     return find_threshold(model, ensemble,

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "host/population/sizes.hpp"
+
 namespace cavity {
 namespace {
 
@@ -146,6 +148,30 @@ std::optional<Shape> around_linear(Survey& survey, std::size_t best, double line
   return Shape{undecided, later_folds(survey.points(), best), evidence.depth};
 }
 
+/// Just below a strong fold nothing can be held, so the survey shows no hump there. What shows the
+/// fold is that a faint start stays behind, at a signal that holds up a point above it.
+std::optional<std::size_t> strong_fold(const Survey& survey) {
+  const std::vector<SurveyPoint>& points = survey.points();
+  const Branch& branch = survey.branch();
+  // The weakest of the last run of held points.
+  std::size_t end = points.size();
+  while (end > 0 && !points[end - 1].held) --end;
+  if (end == 0) return std::nullopt;
+  std::size_t best = end - 1;
+  for (std::size_t i = best; i-- > 0 && points[i].held;) {
+    if (points[i].strength.value < points[best].strength.value) best = i;
+  }
+  const double share = points[best].order / branch.problem().max_order;
+  if (share < 0.15) return std::nullopt;
+  const SurveyPoint& stable = points[std::min(best + 1, end - 1)];
+  Task task = branch.fix(stable.fields[kernels::field::knob].value,
+                         default_members(branch.problem(), 16384, 4096), {.warmup = 255},
+                         branch.problem().key.with("faint start"));
+  task.job.informed = share / 10;
+  const double reached = branch.session().run({task}).front().mean(kernels::field::order);
+  return reached < 0.6 * stable.order ? std::optional(best) : std::nullopt;
+}
+
 /// The branch rises from a positive order, so there is no onset, and only folds to look for.
 Shape with_side_information(Survey& survey) {
   // A fold near its critical point is a flat stretch, which takes sharper points to judge.
@@ -159,7 +185,11 @@ Shape with_side_information(Survey& survey) {
   };
   while (later_folds(points, 0).empty() && survey.refine(flat, 3)) {
   }
-  return {absent, later_folds(points, 0)};
+  std::vector<std::size_t> folds = later_folds(points, 0);
+  const std::optional<std::size_t> strong = strong_fold(survey);
+  if (strong && std::ranges::none_of(folds, [&](std::size_t fold) { return fold + 2 >= *strong; }))
+    folds.push_back(*strong);
+  return {absent, folds};
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <numeric>
-#include <set>
 
 namespace cavity {
 namespace {
@@ -147,16 +147,31 @@ bool Broadcast::homogeneous() const {
          (std::has_single_bit(law.size()) && invariant(std::bit_xor()));
 }
 
-int Broadcast::distinct_rows() const {
-  std::set<std::vector<long long>> rows;
-  for (int x = 0; x < states(); ++x) {
-    std::vector<long long> row;
-    for (const Kernel& kernel : kernels) {
-      for (const double entry : kernel.rows[x]) row.push_back(std::llround(entry * 0x1p40));
+// Two states whose children have the same law cannot be told apart. So they may be merged among the
+// children too, and that may merge more.
+int Broadcast::distinguishable_states() const {
+  std::vector<int> classes(states());
+  std::iota(classes.begin(), classes.end(), 0);
+  for (std::size_t count = states();;) {
+    std::map<std::vector<long long>, int> rows;
+    std::vector<int> merged;
+    for (int x = 0; x < states(); ++x) {
+      std::vector<long long> row;
+      for (const Kernel& kernel : kernels) {
+        std::vector<double> lumped(kernel.rows[x].size());
+        for (std::size_t column = 0; column < lumped.size(); ++column) {
+          std::vector<int> tuple = tuple_of(column, states(), children(kernel));
+          for (int& state : tuple) state = classes[state];
+          lumped[column_of(tuple, states())] += kernel.rows[x][column];
+        }
+        for (const double entry : lumped) row.push_back(std::llround(entry * 0x1p40));
+      }
+      merged.push_back(rows.try_emplace(row, rows.size()).first->second);
     }
-    rows.insert(row);
+    if (rows.size() >= count || rows.size() == 1) return static_cast<int>(rows.size());
+    count = rows.size();
+    classes = merged;
   }
-  return static_cast<int>(rows.size());
 }
 
 Broadcast mix(const Broadcast& first, const Broadcast& last, double share) {

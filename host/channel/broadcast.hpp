@@ -34,8 +34,8 @@ struct Broadcast {
   [[nodiscard]] bool exchangeable() const;
   /// Whether adding a constant to every state, modulo q or bit by bit, changes nothing.
   [[nodiscard]] bool homogeneous() const;
-  /// How many parent states can be told apart by their children.
-  [[nodiscard]] int distinct_rows() const;
+  /// How many classes of states their distant descendants could tell apart.
+  [[nodiscard]] int distinguishable_states() const;
 };
 
 /// (1 − share) × first + share × last. The laws of the two ends may be given up to one factor.

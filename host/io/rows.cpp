@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 
 #include "cavity/bench.hpp"
 #include "cavity/bounds.hpp"
+#include "cavity/inference.hpp"
 #include "cavity/reconstruct.hpp"
 #include "cavity/threshold.hpp"
 #include "host/channel/tables.hpp"
@@ -53,7 +55,7 @@ Cell list_of(const std::vector<std::string>& names) {
 std::string version() { return CAVITY_VERSION; }
 
 std::string to_string(Status status) {
-  return name_of(status, std::array{"ok", "not_converged", "interrupted"});
+  return name_of(status, std::array{"ok", "not_converged", "interrupted", "contradiction"});
 }
 
 std::string to_string(Backend backend) {
@@ -158,6 +160,62 @@ Row to_row(const TrialComplexity& result) {
                                     {"complexity", result.complexity},
                                     {"proved", result.proved},
                                     {"status", to_string(Status::ok)}};
+}
+
+Row to_row(const GraphInfo& info) {
+  return {{"vertices", info.vertices},
+          {"edges", info.edges},
+          {"factors", info.factors ? Cell(*info.factors) : Cell()},
+          {"mean_degree", info.mean_degree},
+          {"degree_variance", info.degree_variance},
+          {"mean_offspring", info.mean_offspring},
+          {"min_degree", info.min_degree},
+          {"max_degree", info.max_degree},
+          {"components", info.components},
+          {"largest_component", info.largest_component},
+          {"weighted", info.weighted},
+          {"entries", info.listing.entries},
+          {"self_loops", info.listing.self_loops},
+          {"repeats", info.listing.repeats},
+          {"conflicts", info.listing.conflicts},
+          {"radius", std::int64_t{info.radius}},
+          {"tree_like", std::optional(info.tree_like)},
+          {"status", to_string(Status::ok)}};
+}
+
+std::vector<Row> to_rows(std::span<const Inference> results) {
+  const bool scored =
+      std::ranges::any_of(results, [](const Inference& one) { return one.accuracy.has_value(); });
+  std::vector<Row> rows;
+  for (const Inference& result : results) {
+    const std::string& model = result.point.model.name;
+    Row row = to_row(result.point) + Row{{"variables", result.variables}};
+    if (result.instances > 1)
+      row = row + Row{{"instances", std::int64_t{result.instances}},
+                      {"solved", std::int64_t{result.solved}}};
+    row = row + Row{{"log_z", result.log_z},
+                    {"free_entropy", result.free_entropy},
+                    {"energy", result.energy},
+                    {"entropy", result.entropy}};
+    if (model == "ising" || model == "potts")
+      row.emplace_back("magnetization", result.magnetization);
+    row = row + density_column(result.point, result.density);
+    if (scored) row.emplace_back("accuracy", result.accuracy);
+    if (result.width) {
+      row.emplace_back("width", std::int64_t{*result.width});
+    } else {
+      row =
+          row + Row{{"starts", std::int64_t{result.starts}},
+                    {"fixed_points", std::int64_t{result.fixed_points}},
+                    {"iterations", result.iterations},
+                    {"residual", result.residual},
+                    {"damping", result.damping},
+                    {"precision", name_of(result.precision, std::array{"auto", "float", "double"})},
+                    {"updates_per_second", result.updates_per_second}};
+    }
+    rows.push_back(row + Row{{"status", to_string(result.status)}});
+  }
+  return rows;
 }
 
 Row to_row(const Timing& timing) {

@@ -13,8 +13,6 @@
 namespace cavity {
 namespace {
 
-constexpr std::size_t max_bytes = std::size_t{16} << 20;
-
 std::vector<std::string_view> cells_of(std::string_view line, std::string_view separators) {
   std::vector<std::string_view> cells = split(line, separators);
   std::erase(cells, "");
@@ -56,17 +54,27 @@ std::optional<double> parse_cell(std::string_view cell) {
 
 }  // namespace
 
-std::string read_text(const std::filesystem::path& file) {
+std::string read_text(const std::filesystem::path& file, std::size_t max_bytes) {
   std::ifstream in(file, std::ios::binary);
-  std::string text(max_bytes + 1, '\0');
-  text.resize(in.read(text.data(), std::ssize(text)).gcount());
-  if (!in.is_open() || in.bad()) throw InputError(fmt::format("{}: cannot be read", file.string()));
-  if (text.size() > max_bytes) {
-    throw InputError(fmt::format("{}: a table may have at most 16 MB", file.string()));
-  }
-  if (text.find('\0') != std::string::npos) {
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(file, no_size);
+  const auto refuse_size = [&] {
     throw InputError(
-        fmt::format("{}: this is not UTF-8 text; save it as CSV UTF-8", file.string()));
+        fmt::format("{}: the file may have at most {} MB", file.string(), max_bytes >> 20));
+  };
+  if (!no_size && size > max_bytes) refuse_size();
+  std::string text;
+  // A pipe has no size, so it is read in growing pieces.
+  for (std::size_t piece = no_size ? 1 << 20 : size + 1; in; piece = text.size()) {
+    const std::size_t done = text.size();
+    text.resize(done + piece);
+    text.resize(done + in.read(&text[done], static_cast<std::streamsize>(piece)).gcount());
+    if (text.size() > max_bytes) refuse_size();
+  }
+  if (!in.is_open() || in.bad()) throw InputError(fmt::format("{}: cannot be read", file.string()));
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(fmt::format("{}: this is not UTF-8 text; unpack it, or save it as CSV UTF-8",
+                                 file.string()));
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
@@ -74,7 +82,8 @@ std::string read_text(const std::filesystem::path& file) {
 
 bool TableRow::is_label(std::size_t column) const {
   const std::string word = lower_case(cells.at(column));
-  return word.find_first_of("0123456789+-.") != 0 && word != "nan" && word != "inf";
+  return word.find_first_of("0123456789+-.") != 0 && word != "nan" && word != "inf" &&
+         (column == 0 || (word != "na" && word != "n/a"));
 }
 
 double TableRow::number(std::size_t column) const {
@@ -104,6 +113,7 @@ Table parse_table(const std::string& text, const std::string& name, bool labeled
       table.rows.push_back(
           {fmt::format("{}, line {}", name, number), {cells.begin(), cells.end()}});
     } else {
+      table.heading.emplace_back(cells.begin(), cells.end());
       table.header.clear();
       std::ranges::transform(cells, std::back_inserter(table.header), lower_case);
     }

@@ -21,6 +21,8 @@ struct TableRow {
 struct Table {
   /// The last line of text before the numbers, in lower case.
   std::vector<std::string> header;
+  /// Every such line, as it was written.
+  std::vector<std::vector<std::string>> heading;
   std::vector<TableRow> rows;
 };
 
@@ -30,7 +32,8 @@ struct Table {
 /// first.
 Table parse_table(const std::string& text, const std::string& name, bool labeled = false);
 
-/// Throws InputError unless this is a UTF-8 file of at most 16 MB.
-std::string read_text(const std::filesystem::path& file);
+/// Throws InputError unless this is a UTF-8 file of at most `max_bytes`.
+std::string read_text(const std::filesystem::path& file,
+                      std::size_t max_bytes = std::size_t{16} << 20);
 
 }  // namespace cavity

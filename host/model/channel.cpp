@@ -61,7 +61,7 @@ Problem channel_problem(const ChannelLine& line, double control, double transmis
   std::vector<double> table;
   append_end(line.first, table);
   append_end(line.last, table);
-  const int distinct = setting.observer.informs() ? q : inside.distinct_rows();
+  const int distinct = setting.observer.informs() ? q : inside.distinguishable_states();
   return {.rule = kernels::bind_rule(rules::channel{}, given, table),
           .control = control,
           .inputs = {setting.offspring},
@@ -78,6 +78,11 @@ Problem channel_problem(const ChannelLine& line, double control, double transmis
 }
 
 Problem noisy_channel_problem(const std::shared_ptr<const Tables>& tables, const Setting& setting) {
+  if (std::ranges::min(tables->broadcast.law) < 1e-12) {
+    throw InputError(
+        "a state of the channel has a stationary probability below 1e-12, which float messages "
+        "cannot follow");
+  }
   const double noise = setting.vary == "noise" ? 1 : setting.get("noise").value_or(0);
   const auto at = [tables](double share) {
     return mix(tables->broadcast, tables->broadcast.pure_noise(), share);

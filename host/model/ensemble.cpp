@@ -99,6 +99,10 @@ kernels::Inputs offspring_law(const Ensemble& ensemble, double arity) {
     }
     return {.poisson = true, .mean = mean, .graph_degree = mean};
   }
+  if (value > max_degree) {
+    throw InputError(
+        fmt::format("--{} must be an integer from 1 to {}, not {}", name, max_degree, value));
+  }
   return from_offspring({{static_cast<int>(name == "degree" ? value - 1 : value), 1.0}});
 }
 

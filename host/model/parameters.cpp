@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "kernels/rules/alphabets.hpp"
+#include "host/graph/structure.hpp"
 #include "kernels/rules/constraint.hpp"
 
 namespace cavity {
@@ -15,11 +15,12 @@ namespace {
 
 using enum Parameter::Owner;
 using enum Parameter::Type;
+using enum Parameter::Use;
 
 constexpr double huge = 1e9;
 
 constexpr auto table = std::to_array<Parameter>({
-    {"q", model, integer, 2, kernels::max_alphabet, "Number of colors or groups"},
+    {"q", model, integer, 2, max_states, "Number of colors or groups"},
     {"eps", model, real, 0, 1, "Chance that a child's color differs from its parent's"},
     {"beta", model, real, 0, huge, "Inverse temperature: equal colors weigh exp(beta J)"},
     {"temperature", model, real, 0, huge, "1/beta; 0 is allowed"},
@@ -30,15 +31,30 @@ constexpr auto table = std::to_array<Parameter>({
     {"cout", model, real, 0, huge, "n times the chance of an edge between groups"},
     {"noise", model, real, 0, 1, "The weight with which the stationary law is mixed in"},
     {"arity", model, integer, 2, kernels::max_arity, "Variables in a constraint"},
-    {"reveal", model, real, 0, 1, "Chance that a vertex shows its state"},
-    {"tilt", model, real, 0, 40, "Every vertex's true state weighs exp(tilt) more"},
-    {"init", model, real, 0, 1, "Chance that a leaf is seen (default: 1)"},
-    {"children", ensemble, integer, 1, max_degree, "Every vertex has this many children"},
+    {"reveal", model, real, 0, 1, "Chance that a vertex shows its state", tree},
+    {"tilt", model, real, 0, 40, "Every vertex's true state weighs exp(tilt) more", tree},
+    {"init", model, real, 0, 1, "Chance that a leaf is seen (default: 1)", tree},
+    {"random-field", model, real, 0, 1e6, "The standard deviation of a Gaussian field on each spin",
+     instance},
+    {"children", ensemble, integer, 1, max_vertices, "Every vertex has this many children"},
     {"degree", ensemble, integer, 2, max_degree, "Regular graph of this degree"},
     {"poisson", ensemble, real, 0, max_degree, "Erdos-Renyi graph of this mean degree"},
     {"alpha", ensemble, real, 0, max_degree / 2.0, "Constraints per variable, or edges per vertex"},
+    {"n", ensemble, integer, 1, max_vertices, "Number of vertices or variables", instance},
+    {"complete", ensemble, flag, 0, 1,
+     "The complete graph; couplings are scaled by 1/n, or 1/sqrt(n) if random", instance},
+    {"grid", ensemble, integer, 1, 31622, "The square grid with this side", instance},
+    {"periodic", ensemble, flag, 0, 1, "The grid is a torus", instance},
+    {"tree-depth", ensemble, integer, 0, 1e8, "A tree of this depth, in place of a graph",
+     instance},
+    {"independent", ensemble, flag, 0, 1,
+     "Edges or constraints are independent, and not fixed in number", instance},
+    {"multigraph", ensemble, flag, 0, 1, "Keep self-loops and repeated edges", instance},
+    {"planted", ensemble, flag, 0, 1, "Hide a solution in a coloring or in constraints", instance},
+    {"zero-sums", ensemble, flag, 0, 1, "Every XOR constraint asks for an even sum, as in a code",
+     instance},
     // The last is no option of the program.
-    {"control", model, real, -huge, huge, "The parameter of a user's rule"},
+    {"control", model, real, -huge, huge, "The parameter of a user's rule", tree},
 });
 
 }  // namespace

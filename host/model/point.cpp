@@ -38,6 +38,11 @@ Model with(Model model, const Values& values) {
   return model;
 }
 
+Ensemble with(Ensemble ensemble, const Values& values) {
+  for (const auto& [name, value] : values) ensemble.values[name] = value;
+  return ensemble;
+}
+
 Potts::operator Model() const {
   return named("potts", {{"q", q},
                          {"eps", eps},

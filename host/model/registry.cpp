@@ -8,6 +8,7 @@
 #include "host/model/description.hpp"
 #include "host/model/ensemble.hpp"
 #include "host/model/parameters.hpp"
+#include "kernels/rules/alphabets.hpp"
 
 namespace cavity {
 namespace {
@@ -74,6 +75,14 @@ Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::str
     }
   }
   check_values(point.model.values, Parameter::Owner::model);
+  if (point.get("q") > kernels::max_alphabet) {
+    throw InputError(
+        fmt::format("--q must be an integer from 2 to {} on a tree", kernels::max_alphabet));
+  }
+  for (const Parameter& parameter : parameters()) {
+    if (parameter.use != Parameter::Use::instance || !point.get(parameter.name)) continue;
+    throw InputError(fmt::format("--{} applies only to an instance", parameter.name));
+  }
   const std::optional<double> own_degree = point.ensemble.empty() && model.own_degree != nullptr
                                                ? model.own_degree(point.model)
                                                : std::nullopt;

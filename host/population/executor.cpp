@@ -199,11 +199,56 @@ void Executor::check_against_cpu(const Job& job) const {
   };
   if (differences(found.records, expected.records, 1e-2) > 0 ||
       differences(found.members, expected.members, 1e-4) > expected.members.size() / 50) {
-    throw DeviceError(fmt::format(
-        "{} disagrees with the CPU on a small test run, so its results cannot be trusted. Use "
-        "--backend cpu, and please report this",
-        device_.name));
+    distrust();
   }
 }
+
+void Executor::distrust() const {
+  throw DeviceError(fmt::format(
+      "{} disagrees with the CPU on a small test run, so its results cannot be trusted. Use "
+      "--backend cpu, and please report this",
+      device_.name));
+}
+
+void Executor::check_message_bytes(double bytes) const {
+  if (bytes <= static_cast<double>(memory_)) return;
+  throw InputError(fmt::format(
+      "the messages need {}, and {} {}", size_text(static_cast<std::size_t>(bytes)),
+      memory_is_given_ ? "--memory allows" : "this device can use", size_text(memory_)));
+}
+
+template <class Real>
+void Executor::check_against_cpu(const kernels::bp::Job<Real>& job) const {
+  std::array copies{job, job};
+  for (auto& copy : copies) {
+    for (kernels::bp::Run& run : copy.runs) run.most_sweeps = 2;
+  }
+  const auto never = [] { return false; };
+  kernels::bp::run_on_cuda<Real>({&copies[0], 1}, cuda_index_, never);
+  kernels::bp::run_on_cpu<Real>({&copies[1], 1}, threads_, cpu::instruction_sets().back(), never);
+  // The padding of a tile may differ, so only what some node reads is compared.
+  const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-4 * (1 + std::abs(b)); };
+  for (const std::size_t source : job.network->sources) {
+    const std::size_t at = source * job.runs.size();
+    if (!close(copies[0].messages[at], copies[1].messages[at])) distrust();
+  }
+  if (!close(copies[0].runs.front().residual, copies[1].runs.front().residual)) distrust();
+}
+
+template <class Real>
+double Executor::propagate(std::span<kernels::bp::Job<Real>> jobs,
+                           const kernels::StopRequest& stop) {
+  if (device_.backend != Backend::cuda)
+    return kernels::bp::run_on_cpu(jobs, threads_, cpu::instruction_sets().back(), stop);
+  return on_device([&] {
+    if (checked_precisions_.insert(sizeof(Real)).second) check_against_cpu(jobs.front());
+    return kernels::bp::run_on_cuda(jobs, cuda_index_, stop);
+  });
+}
+
+template double Executor::propagate(std::span<kernels::bp::Job<float>>,
+                                    const kernels::StopRequest&);
+template double Executor::propagate(std::span<kernels::bp::Job<double>>,
+                                    const kernels::StopRequest&);
 
 }  // namespace cavity

@@ -7,6 +7,7 @@
 
 #include "cavity/run.hpp"
 #include "host/population/problem.hpp"
+#include "kernels/bp/job.hpp"
 
 namespace cavity {
 
@@ -17,6 +18,7 @@ class Executor {
 
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] std::size_t memory() const { return memory_; }
   [[nodiscard]] double copy_bandwidth() const;
 
   /// Throws InputError, with the size needed, if one such population cannot fit.
@@ -26,12 +28,21 @@ class Executor {
   std::vector<kernels::Trace> run(std::span<const Task* const> tasks,
                                   const kernels::StopRequest& stop);
 
+  /// Throws InputError, with the size needed, if one set of messages cannot fit.
+  void check_message_bytes(double bytes) const;
+  /// Runs belief propagation on `cpu` or `cuda`, and returns the seconds that its sweeps took.
+  template <class Real>
+  double propagate(std::span<kernels::bp::Job<Real>> jobs, const kernels::StopRequest& stop);
+
  private:
   [[nodiscard]] std::size_t bytes_of(const Task& task) const;
   std::vector<kernels::Trace> run_wave(std::span<const Task* const> tasks,
                                        const kernels::StopRequest& stop);
   void check_bytes(std::int64_t members, double bytes) const;
   void check_against_cpu(const kernels::Job& job) const;
+  template <class Real>
+  void check_against_cpu(const kernels::bp::Job<Real>& job) const;
+  [[noreturn]] void distrust() const;
 
   Device device_;
   int cuda_index_ = 0;
@@ -39,6 +50,7 @@ class Executor {
   std::size_t memory_;
   bool memory_is_given_ = false;
   std::set<const kernels::CompiledRule*> checked_;
+  std::set<std::size_t> checked_precisions_;
 };
 
 }  // namespace cavity

@@ -23,7 +23,8 @@ std::uint32_t main_members(const Session& session, const Problem& problem) {
 
 FixedPoint plan_after(const Session& session, const Problem& problem, const Relaxation& pilot) {
   return {.generations = pilot.generations,
-          .members = main_members(session, problem),
+          .members = std::max(main_members(session, problem),
+                              problem.observer.init < 1 ? pilot.members : 0),
           .replicas = session.options().replicas.value_or(usual_replicas),
           .start = problem.observer.init};
 }
@@ -31,7 +32,8 @@ FixedPoint plan_after(const Session& session, const Problem& problem, const Rela
 /// Any faint start ends at the same fixed point, so it is raised to one that a population can hold.
 Problem with_holdable_start(Problem problem) {
   double& init = problem.observer.init;
-  if (init > 0 && problem.unstable()) init = std::max(init, 1e-3);
+  if ((init > 0 || problem.observer.informs()) && problem.growth() > 1 + 1e-12)
+    init = std::max(init, 1e-3);
   return problem;
 }
 
@@ -40,6 +42,13 @@ Relaxation run_pilot(Session& session, const Problem& problem) {
       std::max({std::min(8192U, main_members(session, problem) / pilot_ratio),
                 fewest_members(problem), members_for_start(problem.observer.init)});
   Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)));
+  // Near the edge of its basin, noise sends the replicas of a weak start both ways.
+  for (int tries = 0; tries < 2 && pilot.verdict == Verdict::slow && problem.observer.init < 1 &&
+                      pilot.members <= 1 << 14;
+       ++tries) {
+    const Relaxation larger = relax(session, problem, (tries == 0 ? 8 : 64) * pilot.members, 128);
+    if (larger.verdict != Verdict::slow) pilot = larger;
+  }
   const double order = pilot.fields[kernels::field::order].value;
   if (!problem.observer.informs() && (problem.extinct() || problem.observer.init == 0)) {
     pilot.verdict = Verdict::vanished;
@@ -183,6 +192,9 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
   } else if (pilot.verdict == Verdict::settled) {
     result.informed = true;
     result.fields = measure(session, problem, pilot, result);
+    // Every pilot went one way. If a few of the others fell out of the basin, they must not count.
+    const auto error = [](const Fields& fields) { return fields[kernels::field::order].error; };
+    if (problem.observer.init < 1 && error(result.fields) > 10 * error(pilot.fields) + 1e-6) result.fields = pilot.fields;
   } else {
     find_by_steering(session, problem, pilot, result);
   }

@@ -20,7 +20,7 @@ inline Observables to_observables(const Fields& fields, const Problem& problem) 
   // An extrapolation may overshoot 0 by its error.
   const auto positive = [&](int which) {
     const auto [value, error] = fields[field_of(which)];
-    const bool exact = which == observable::frozen || value == 0;
+    const bool exact = !problem.observer.informs() && (which == observable::frozen || value == 0);
     return Estimate{std::max(0.0, value),
                     exact ? error : std::max(error, rounding * std::max(1.0, value))};
   };

@@ -52,13 +52,20 @@ std::vector<Fields> run_depths(Session& session, const Problem& problem, const F
 FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t depth) {
   const RunOptions& options = session.options();
   const std::uint32_t usual = depth <= 64 ? 262144 : 32768;
-  FixedPoint result{
-      .generations = depth,
-      .members = chosen_members(options, problem, default_members(problem, usual, 2048)),
-      .replicas = options.replicas.value_or(usual_replicas),
-      .start = problem.observer.init};
+  // What grows from a few informed members depends on there being some in every population.
+  const Observer& observer = problem.observer;
+  const double seeds =
+      problem.growth() > 1 && observer.bayes() ? std::max(observer.init, observer.reveal) : 1;
+  const auto needed = static_cast<std::uint32_t>(
+      seeds > 0 ? whole_chunks(static_cast<std::int64_t>(std::min(64 / seeds, 0x1p20))) : 0);
+  FixedPoint result{.generations = depth,
+                    .members = chosen_members(
+                        options, problem, std::max(needed, default_members(problem, usual, 2048))),
+                    .replicas = options.replicas.value_or(usual_replicas),
+                    .start = problem.observer.init};
   result.fields = run_depths(session, problem, result, depth).front();
-  if (!is_healthy(result.fields, problem)) result.status = Status::not_converged;
+  const bool starved = seeds > 0 && seeds * result.members < 8;
+  if (starved || !is_healthy(result.fields, problem)) result.status = Status::not_converged;
   return result;
 }
 

@@ -112,9 +112,10 @@ std::vector<Task> replica_tasks(const Problem& problem, int replicas, std::uint3
   return tasks;
 }
 
-Relaxation relax(Session& session, const Problem& problem, std::uint32_t members) {
+Relaxation relax(Session& session, const Problem& problem, std::uint32_t members,
+                 std::uint32_t most_generations) {
   Relaxation run = run_once(session, problem, members, shortest_run);
-  while (run.verdict == slow && run.generations < longest_run) {
+  while (run.verdict == slow && run.generations < most_generations) {
     run = run_once(session, problem, members, 2 * run.generations);
   }
   return run;

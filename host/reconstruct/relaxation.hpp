@@ -25,7 +25,8 @@ struct Relaxation {
   Fields fields;  ///< over the second half
 };
 
-Relaxation relax(Session& session, const Problem& problem, std::uint32_t members);
+Relaxation relax(Session& session, const Problem& problem, std::uint32_t members,
+                 std::uint32_t most_generations = 1024);
 
 /// The frozen fraction has its own dynamics, and its own plateau near rigidity. Goes on from a run
 /// that left it unclear, with larger and longer ones.

@@ -82,6 +82,8 @@ class Finder {
       return {{Transition::continuous, Status::ok, Estimate{*linear_, 0}}};
     }
     if (kind == Kind::rigidity) return {rigidity_crossing(session, variation_)};
+    if (problem().never_solvable && variation_.name() != "q" && !problem().observer.informs())
+      return {Crossing::none()};
     if (variation_.is_integer()) {
       return {integer_crossing(session, variation_.integer_axis(), kind)};
     }

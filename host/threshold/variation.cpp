@@ -9,6 +9,7 @@
 
 #include "cavity/errors.hpp"
 #include "host/model/parameters.hpp"
+#include "kernels/rules/alphabets.hpp"
 
 namespace cavity {
 namespace {
@@ -28,7 +29,8 @@ std::string choose_name(const Point& point, const ThresholdOptions& options,
 const Parameter* varied_parameter(const std::string& name, const Description& model) {
   std::vector<std::string_view> choices;
   for (const Parameter& parameter : all_parameters()) {
-    const bool applies = parameter.owner == Parameter::Owner::ensemble ||
+    const bool applies = (parameter.owner == Parameter::Owner::ensemble &&
+                          parameter.use != Parameter::Use::instance) ||
                          std::ranges::count(model.parameters, parameter.name) > 0;
     // These are no signal that a controller could turn up; they are scanned instead.
     constexpr std::array<std::string_view, 4> fixed{"field", "reveal", "tilt", "init"};
@@ -76,7 +78,8 @@ Problem Variation::problem_at(std::optional<double> value) const {
 }
 
 IntegerAxis Variation::integer_axis() const {
-  return {static_cast<int>(parameter_->low), static_cast<int>(parameter_->high),
+  const double most = name_ == "q" ? kernels::max_alphabet : max_degree;
+  return {static_cast<int>(parameter_->low), static_cast<int>(std::min(parameter_->high, most)),
           parameter_->owner == Parameter::Owner::ensemble,
           [this](int value) { return problem_at(value); }};
 }

@@ -11,7 +11,7 @@ namespace {
 namespace field = kernels::field;
 
 constexpr int replicas = 12;
-/// Floats moved in one round: some minutes on a few cores.
+/// Floats moved in one search: some minutes on a few cores.
 constexpr double work_limit = 2e12;
 
 /// The unstable part of the branch, which divides the starts that grow from those that do not.
@@ -62,21 +62,36 @@ class Bisector {
   }
 
   /// Each replica bisects on its own, so that their scatter is an error bar.
-  Crossing solve(double lowest, double highest, const Tolerance& tolerance) {
+  Crossing solve(double low, double high, const Tolerance& tolerance) {
     const double sign = branch_.axis().sign();
-    double low = lowest;
-    double high = highest;
-    for (int round = 0;; ++round) {
+    const double lowest = barrier_.points.back().second.value;
+    const double highest = barrier_.points.front().second.value;
+    // Where a fixed point ends, a short run lags and a small one escapes, which no scatter shows.
+    const bool lags = branch_.problem().observer.informs();
+    std::optional<double> before;
+    for (int steps = 12;; steps = 7) {
       work_ = 0;
-      const auto [root, barrier_error] = bisect(low, high, round == 0 ? 12 : 7);
-      const Estimate value{sign * root.value, std::hypot(root.error, barrier_error)};
-      const bool done = value.error <= tolerance(value);
-      if (done || 4 * work_ > work_limit) {
+      const auto [root, barrier_error] = bisect(low, high, steps);
+      const double span = high - low;
+      const bool at_edge = (root.value < low + span / 16 && low > lowest) ||
+                           (root.value > high - span / 16 && high < highest);
+      const double drift = lags ? std::abs(root.value - before.value_or(lowest)) / 2 : 0;
+      const Estimate value{sign * root.value,
+                           at_edge ? span : std::hypot(root.error, barrier_error, drift)};
+      const bool done = !at_edge && value.error <= tolerance(value);
+      spent_ += work_;
+      if (done || spent_ + 4 * work_ > work_limit) {
         return {Transition::discontinuous, done ? Status::ok : Status::not_converged, value};
       }
-      // A longer run leaves the barrier, and then depends less on where exactly it lies.
-      (barrier_error > root.error ? generations_ : members_) *= 4;
-      const double reach = 12 * value.error;
+      if (!at_edge) {
+        // A longer run leaves the barrier, and then depends less on where exactly it lies.
+        (barrier_error > root.error ? generations_ : members_) *= 4;
+        if (lags) generations_ *= 2;
+      }
+      const double reach = at_edge ? 2 * span
+                                   : std::max(12 * std::hypot(root.error, barrier_error),
+                                              before ? 2 * drift : span / 32);
+      before = at_edge ? before : root.value;
       low = std::max(lowest, root.value - reach);
       high = std::min(highest, root.value + reach);
     }
@@ -107,7 +122,8 @@ class Bisector {
   std::uint32_t members_;
   std::uint32_t generations_ = 48;
   int runs_ = 0;
-  double work_ = 0;
+  double work_ = 0;  ///< of the last round
+  double spent_ = 0;
 };
 
 /// Where the less informed fixed point ends: a maximum of the strength, or the linear instability.
@@ -119,7 +135,11 @@ Crossing upper_end(const Survey& survey, std::size_t first, std::size_t index,
   std::optional<std::size_t> lowest;
   std::size_t hump = index;
   for (std::size_t i = first; i < index; ++i) {
-    if (!points[i].held) continue;
+    if (!points[i].held) {
+      lowest.reset();
+      hump = index;
+      continue;
+    }
     if (!lowest) lowest = i;
     if (points[i].strength.value > points[hump].strength.value) hump = i;
   }
@@ -155,9 +175,14 @@ Crossing reach_from_weak_start(const Survey& survey, std::size_t first, std::siz
   const double lowest = sign * fold.value->value;
   const double highest = sign * end.value->value;
   Barrier barrier{{{end_order, {highest, end.value->error}}}};
-  for (const SurveyPoint& point : survey.held_points()) {
-    if (point.order > end_order && point.order < fold_order)
+  // What lies below a stretch that could not be held may be the stable, less informed branch.
+  for (const SurveyPoint& point : survey.points()) {
+    if (point.order <= end_order || point.order >= fold_order) continue;
+    if (point.held) {
       barrier.points.emplace_back(point.order, point.strength);
+    } else {
+      barrier.points.resize(1);
+    }
   }
   barrier.points.emplace_back(fold_order, Estimate{lowest, fold.value->error});
   // The fields there are those of the fixed point that is left.

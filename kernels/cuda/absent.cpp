@@ -1,4 +1,5 @@
 // The CUDA driver of a build without nvcc.
+#include "kernels/bp/job.hpp"
 #include "kernels/cuda/driver.hpp"
 
 namespace cavity::kernels::cuda {
@@ -17,3 +18,14 @@ std::vector<Trace> run(std::span<const Job* const> /*jobs*/, int /*device*/,
 }
 
 }  // namespace cavity::kernels::cuda
+
+namespace cavity::kernels::bp {
+
+template <class Real>
+double run_on_cuda(std::span<Job<Real>> /*jobs*/, int /*device*/, const StopRequest& /*stop*/) {
+  throw cuda::Failure(cuda::reason);
+}
+template double run_on_cuda(std::span<Job<float>>, int, const StopRequest&);
+template double run_on_cuda(std::span<Job<double>>, int, const StopRequest&);
+
+}  // namespace cavity::kernels::bp

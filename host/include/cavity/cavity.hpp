@@ -4,6 +4,8 @@
 #include "cavity/bench.hpp"
 #include "cavity/bounds.hpp"
 #include "cavity/errors.hpp"
+#include "cavity/graph.hpp"
+#include "cavity/inference.hpp"
 #include "cavity/model.hpp"
 #include "cavity/reconstruct.hpp"
 #include "cavity/result.hpp"

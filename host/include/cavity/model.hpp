@@ -169,6 +169,9 @@ struct Offspring {
   operator Ensemble() const;
 };
 
+/// The ensemble with more values, such as `{{"n", 1000}}`.
+Ensemble with(Ensemble ensemble, const Values& values);
+
 /// One row's input.
 struct Point {
   Model model;
@@ -189,6 +192,8 @@ std::vector<Point> scan(const Point& base, std::span<const ScanAxis> axes);
 struct Parameter {
   enum class Owner : std::uint8_t { model, ensemble };
   enum class Type : std::uint8_t { integer, real, flag };
+  /// Some apply only to the recursions on trees, and some only to finite instances.
+  enum class Use : std::uint8_t { any, tree, instance };
 
   std::string_view name;
   Owner owner;
@@ -196,10 +201,12 @@ struct Parameter {
   double low;
   double high;
   std::string_view help;
+  Use use = Use::any;
 };
 
 /// The one table behind options, validation, scans and `vary`.
 std::span<const Parameter> parameters();
 std::vector<std::string> model_names();
+std::vector<std::string> instance_model_names();
 
 }  // namespace cavity

@@ -25,7 +25,7 @@ struct Estimate {
 std::string to_string(const Estimate& estimate);
 std::ostream& operator<<(std::ostream& out, const Estimate& estimate);
 
-enum class Status : std::uint8_t { ok, not_converged, interrupted };
+enum class Status : std::uint8_t { ok, not_converged, interrupted, contradiction };
 std::string to_string(Status status);
 
 /// Empty where it does not apply. An estimate, even an empty one, fills `x` and `x_err`.

@@ -1,0 +1,104 @@
+#include "host/formats/cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "cavity/text.hpp"
+#include "host/formats/output.hpp"
+
+namespace cavity {
+namespace {
+
+/// Blanks, unless the labels could have blanks in them.
+char separator_of(std::string_view line) {
+  std::string_view rest = line = line.substr(0, std::min(line.find('{'), line.find(" #")));
+  const std::string_view first = take_word(rest);
+  if (to_integer(first) && to_real(take_word(rest))) return ' ';
+  std::string outside;
+  bool quoted = false;
+  for (const char letter : line) {
+    quoted = quoted != (letter == '"');
+    if (!quoted) outside += letter;
+  }
+  for (const char separator : {'\t', ';', ',', '|'}) {
+    if (outside.find(separator) != std::string::npos) return separator;
+  }
+  return ' ';
+}
+
+}  // namespace
+
+Cells::Cells(Scanner& scanner) {
+  scanner.set_comments("#%");
+  std::map<char, int> votes;
+  for (int line = 0; line < 100 && scanner.next_line(); ++line) {
+    const char separator = separator_of(scanner.rest());
+    if (++votes[separator] >= votes[separator_]) separator_ = separator;
+  }
+  scanner.rewind();
+}
+
+std::string_view Cells::take_quoted(std::string_view& line) {
+  std::size_t end = 1;
+  bool doubled = false;
+  while ((end = line.find('"', end)) != std::string_view::npos &&
+         line.substr(end).starts_with("\"\"")) {
+    doubled = true;
+    end += 2;
+  }
+  const std::string_view cell = line.substr(1, end - 1);
+  line.remove_prefix(std::min(line.size(), cell.size() + 2));
+  take_plain(line);
+  if (!doubled) return cell;
+  std::string& text = unquoted_.emplace_back();
+  for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) text += cell[i];
+  return text;
+}
+
+std::string_view Cells::take_plain(std::string_view& line) const {
+  std::size_t end = 0;
+  if (by_blanks()) {
+    while (end < line.size() && !is_blank(line[end])) ++end;
+  } else {
+    while (end < line.size() && line[end] != separator_) ++end;
+  }
+  std::string_view cell = line.substr(0, end);
+  line.remove_prefix(std::min(line.size(), end + 1));
+  if (by_blanks()) return cell;
+  cell = cell.substr(0, cell.find(" #"));
+  while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+  return cell;
+}
+
+const std::vector<std::string_view>& Cells::split(std::string_view line) {
+  cells_.clear();
+  for (;;) {
+    while (!line.empty() && is_blank(line.front()) && (by_blanks() || line.front() != separator_))
+      line.remove_prefix(1);
+    if (line.empty() || (line.front() == '#' && cells_.size() > 1)) break;
+    // NetworkX ends a line with a dictionary.
+    if (line.front() == '{' && cells_.size() == 2) {
+      cells_.push_back(line);
+      break;
+    }
+    std::string_view cell = line.front() == '"' ? take_quoted(line) : take_plain(line);
+    if (cell.starts_with('\'') && looks_like_formula(cell.substr(1))) cell.remove_prefix(1);
+    cells_.push_back(cell);
+  }
+  while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
+  return cells_;
+}
+
+bool names_vertices(std::string_view word) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"source", "target",   "from",     "to",    "src",    "dst",        "dest",     "destination",
+       "node",   "vertex",   "variable", "id",    "nodeid", "fromnodeid", "tonodeid", "fromnode",
+       "tonode", "sourceid", "targetid", "nodea", "nodeb",  "name",       "label"});
+  std::string bare = lower_case(word);
+  std::erase_if(bare, [](char letter) { return letter == '_' || letter == ' '; });
+  if (bare.ends_with('1') || bare.ends_with('2')) bare.pop_back();
+  return std::ranges::count(names, bare) > 0;
+}
+
+}  // namespace cavity

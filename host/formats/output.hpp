@@ -1,0 +1,59 @@
+// A large text file, written through a buffer.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "cavity/errors.hpp"
+#include "cavity/text.hpp"
+
+namespace cavity {
+
+class Output {
+ public:
+  explicit Output(std::filesystem::path file) : file_(std::move(file)) {}
+
+  /// The file is not touched before the first megabyte, so a refusal leaves it as it was.
+  template <class... Arguments>
+  void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    fmt::format_to(fmt::appender(buffer_), format, std::forward<Arguments>(arguments)...);
+    if (buffer_.size() >= std::size_t{1} << 20) flush();
+  }
+
+  /// Throws Error if the file could not be written.
+  void close() {
+    flush();
+    out_.close();
+    if (out_.fail()) throw Error(fmt::format("could not write {}", file_.string()));
+  }
+
+ private:
+  void flush() {
+    if (!out_.is_open() && !out_.fail()) out_.open(file_, std::ios::binary);
+    out_.write(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
+    buffer_.clear();
+  }
+
+  std::filesystem::path file_;
+  std::ofstream out_;
+  fmt::memory_buffer buffer_;
+};
+
+/// Whether a spreadsheet would run this label, unless an apostrophe came first.
+inline bool looks_like_formula(std::string_view text) {
+  return text.find_first_of("=+-@") == 0 && !parse_number(text);
+}
+
+/// Quoted as RFC 4180 says.
+inline std::string csv_text(const std::string& label) {
+  const std::string text = looks_like_formula(label) ? "'" + label : label;
+  if (text.find_first_of(",;\"\t\r\n#%") == std::string::npos) return label.empty() ? "\"\"" : text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+}  // namespace cavity

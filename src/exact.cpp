@@ -1,0 +1,23 @@
+#include "src/instances.hpp"
+#include "src/options.hpp"
+#include "src/report.hpp"
+
+namespace cavity::program {
+namespace {
+
+int run(const Arguments& arguments) {
+  const Report report(arguments);
+  const InstanceRequest request = read_instance_request(arguments);
+  return report_inferences(arguments, report, exact(request.points, request.on));
+}
+
+}  // namespace
+
+Command exact_command() {
+  return {"exact", "Exact log Z and marginals of an instance of small width",
+          "  cavity exact ising --beta 0.44 --grid 12\n"
+          "  cavity exact --factors formula.cnf --marginals marginals.csv",
+          join({instance_options(), output_options()}), run};
+}
+
+}  // namespace cavity::program
