@@ -1,7 +1,40 @@
 #!/usr/bin/env python3
 """Measures the speed and memory goals on the CPU backend. It needs 4 GB of memory."""
 
-from program import print_header, print_row, run
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from program import PROGRAM, print_header, print_row, run
+
+
+def seconds_of(arguments: str) -> float:
+    began = time.monotonic()
+    subprocess.run([PROGRAM, *arguments.split()], stderr=subprocess.DEVNULL, check=False)
+    return time.monotonic() - began
+
+
+def large_graphs() -> None:
+    size = "--degree 3 --n 1e7"
+    peak = run(f"bp ising --beta 0.4 --field 0.1 {size} --backend cpu").peak_bytes
+    print_row(f"peak memory of `bp ising {size}`", "1.2 GB", f"{peak / 1e9:.2f}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, instance in (
+            ("list.txt", size),
+            ("graph.col", size),
+            ("graph.mtx", size),
+            ("formula.cnf", "ksat --arity 3 --alpha 4.2 --n 2e6"),
+            ("model.uai", "ksat --arity 3 --alpha 4.2 --n 5e5"),
+        ):
+            file = Path(folder) / name
+            seconds = seconds_of(f"graph generate {instance} --to {file}")
+            if name == "list.txt":
+                print_row(f"`graph generate {size}`, with writing", "10 s", f"{seconds:.1f}")
+            # Without its --beta, the model is refused as soon as the file has been read.
+            rate = file.stat().st_size / seconds_of(f"exact ising --graph {file}") / 1e6
+            print_row(f"reading {file.suffix}, {instance}", "100 MB/s", f"{rate:.0f}")
+            file.unlink()
 
 
 def main() -> None:
@@ -31,6 +64,7 @@ def main() -> None:
     ):
         print_row(f"`{command}`", "quick", f"{run(command).seconds:.2f}")
 
+    large_graphs()
     members, q = 10**8, 4
     peak = run(
         f"reconstruct coloring --q {q} --poisson 9 --depth 2 --backend cpu "

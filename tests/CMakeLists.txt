@@ -6,7 +6,8 @@ string(REPLACE "-O2" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(toys ${CMAKE_CURRENT_SOURCE_DIR}/support/toys.hpp)
 
 # These run on every backend, and again with the CUDA sources on the SIMT harness.
-add_library(backend_tests OBJECT backend_test.cpp channel_backend_test.cpp driver_test.cpp)
+add_library(backend_tests OBJECT 
+  backend_test.cpp bp_backend_test.cpp channel_backend_test.cpp driver_test.cpp)
 target_link_libraries(backend_tests PUBLIC cavity::extend GTest::gtest_main ${CAVITY_FMT})
 _cavity_add_cpu_rule(backend_tests ${toys})
 
@@ -14,6 +15,9 @@ add_executable(cavity_tests
   bounds_test.cpp
   channel_file_test.cpp
   enumerate_test.cpp
+  generator_test.cpp
+  graph_file_test.cpp
+  inference_test.cpp
   input_test.cpp
   kernel_parts_test.cpp
   models_test.cpp

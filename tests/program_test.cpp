@@ -79,6 +79,20 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
            {"reconstruct coloring --q 3 --children 2 --dump a --output a", "same file"},
            {"threshold coloring --q 5 --reveal 0.1 --kind condensation", "--reveal"},
            {"threshold hard-core --fugacity 30 --vary degree", "Scan --degree"},
+           {"bp ising --degree 3 --n 10", "--beta"},
+           {"bp ising --beta 1 --degree 3", "--n"},
+           {"bp ising --beta 1 --degree 3 --n 9", "even"},
+           {"bp ising --beta 1 --degree 30 --n 10", "--n"},
+           {"bp ising --beta 1 --poisson 3 --n 1e12", "--n"},
+           {"bp ising --beta 1 --grid 3 --n 9", "--grid"},
+           {"bp ising --beta 1 --graph missing.txt", "--graph: missing.txt"},
+           {"bp coloring --q 3 --grid 3 --tap", "--tap"},
+           {"bp coloring --q 3 --grid 3 --start planted", "--truth"},
+           {"bp coloring --q 3 --grid 3 --damping 1", "--damping"},
+           {"bp coloring --q 3 --grid 3 --local 9 --local-marginals m", "no vertex '9'"},
+           {"exact ising --beta 1 --degree 3 --n 1e5", "too wide"},
+           {"graph generate --grid 3 --to g.cnf", "a graph is written"},
+           {"reconstruct coloring --q 3 --poisson 3 --n 10", "--n"},
            {"bounds potts --q 3 --children 2 --reveal 0.1", "--reveal"},
            {"theory variational --q 3 --eps 0.9 --children 2 --mu 0.9", "--mu"},
            {"threshold potts --q 3 --children 2 --eps 0.1", "--eps"},
@@ -142,6 +156,52 @@ TEST_F(Program, DumpsAFilePerRowForNumPy) {
   EXPECT_TRUE(mentions(run(command).err, "--force"));
 }
 
+TEST_F(Program, EveryCommandGetsTheSameInstanceFromOneSeed) {
+  const std::string ensemble = " --q 2 --cin 7 --cout 1 --n 400 --graph-seed 3";
+  ASSERT_EQ(run("graph generate sbm --to g.mtx --truth groups.csv" + ensemble).status, 0);
+  ASSERT_EQ(run("graph convert g.mtx --to g.col").status, 0);
+  EXPECT_TRUE(mentions(run("graph info g.col --format csv").out, "\n400,"));
+  const auto accuracy = [](const std::string& json) {
+    return json.substr(json.find("\"accuracy\""), 20);
+  };
+  const Outcome generated = run("bp sbm --format json" + ensemble);
+  EXPECT_TRUE(mentions(generated.out, "\"accuracy\": 0.9"));
+  EXPECT_EQ(
+      accuracy(
+          run("bp sbm --q 2 --cin 7 --cout 1 --graph g.col --truth groups.csv --format json").out),
+      accuracy(generated.out));
+}
+
+TEST_F(Program, WritesMarginalsUnderTheInputsLabels) {
+  const std::string graph = folder.write("g.csv", "source,target\n\"Smith, Jo\",=cmd\n=cmd,c\n");
+  for (const std::string command : {"bp", "exact"}) {
+    ASSERT_EQ(
+        run(command + " hard-core --fugacity 1 --force --graph " + graph +
+            " --marginals m.csv --factor-marginals f.csv --local c,=cmd --local-marginals l.csv")
+            .status,
+        0);
+    const std::string marginals = contents(folder.file("m.csv"));
+    EXPECT_TRUE(marginals.starts_with("variable,p0,p1\n\"Smith, Jo\",0."));
+    EXPECT_TRUE(mentions(marginals, "\n'=cmd,0."));
+    EXPECT_TRUE(mentions(contents(folder.file("f.csv")), "\n1,'=cmd c,1 1,0\n"));
+    EXPECT_TRUE(mentions(contents(folder.file("l.csv")), "\nc =cmd,1 1,0\n"));
+  }
+}
+
+TEST_F(Program, AContradictionOrNoConvergenceExitsWith3) {
+  const std::string formula = folder.write("f.cnf", "p cnf 2 3\n1 0\n-1 2 0\n-1 -2 0\n");
+  for (const std::string& command : {"bp --factors " + formula, "exact --factors " + formula}) {
+    const Outcome outcome = run(command + " --format csv");
+    EXPECT_EQ(outcome.status, 3);
+    EXPECT_TRUE(mentions(outcome.out, "factors,2,,,,,,,,,"));
+    EXPECT_TRUE(mentions(outcome.out, ",contradiction"));
+  }
+  const Outcome glass =
+      run("bp ising --beta 2 --couplings pm --degree 4 --n 200 --max-iterations 200");
+  EXPECT_EQ(glass.status, 3);
+  EXPECT_TRUE(mentions(glass.out, "not_converged"));
+}
+
 TEST_F(Program, SaysWhichBoundsAreProved) {
   EXPECT_TRUE(mentions(run("bounds potts --q 5 --children 2 --format csv").out,
                        ",kesten_stigum mossel_peres,variational,,ok"));
@@ -171,7 +231,7 @@ TEST_F(Program, BenchHasEveryCaseBesideTheReference) {
   const Outcome outcome =
       run("bench --seconds 0.001 --population 1024 --backend cpu --threads 1 --format csv");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 9);
+  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 11);
   EXPECT_TRUE(mentions(outcome.out, "four Potts cases,cpu,1,1024,"));
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
+#include "cavity/inference.hpp"
 #include "host/model/description.hpp"
 #include "host/population/executor.hpp"
 #include "host/population/sizes.hpp"
@@ -74,6 +75,49 @@ double updates_per_second(Executor& executor, const Problem& problem, int replic
   }
 }
 
+/// On a 3-regular graph. So much damping keeps the iteration going for as long as it is timed.
+double messages_per_second(const Model& model, std::int64_t vertices, int starts, RunOptions run,
+                           double seconds) {
+  run.replicas = starts;
+  BpOptions options{.start = Start::random,
+                    .precision = Precision::single,
+                    .damping = 0.9999,
+                    .max_iterations = 2,
+                    .run = run};
+  for (int sweeps = 2;;) {
+    options.max_iterations = sweeps;
+    const double rate =
+        belief_propagation(model, with(Degree{3}, {{"n", vertices}}), options).updates_per_second;
+    const double elapsed = 3.0 * static_cast<double>(vertices) * starts * sweeps / rate;
+    if (elapsed > 0.6 * seconds || sweeps > 10'000) return rate;
+    sweeps = static_cast<int>(sweeps * std::min(seconds / elapsed, 100.0));
+  }
+}
+
+void time_propagation(const BenchOptions& options, std::span<const double> bandwidths,
+                      std::vector<Timing>& timings) {
+  const std::int64_t vertices =
+      std::max<std::int64_t>(16, options.run.population.value_or(1'000'000) / 20 * 2);
+  const std::vector<RunOptions> runs = contenders(options.run);
+  for (const auto& [name, model, width] :
+       {std::tuple<std::string, Model, int>{"bp ising", Ising{.beta = 0.4, .field = 0.1}, 1},
+        {"bp potts q=4", Potts{.q = 4, .beta = 0.8, .field = 0.2}, 4}}) {
+    const std::size_t baseline = timings.size();
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      const Backend backend = runs[i].backend;
+      const int starts = backend == Backend::cuda ? 32 : 1;
+      const double rate = messages_per_second(model, vertices, starts, runs[i], options.seconds);
+      // A message is gathered, compared with its last two values, and written.
+      const double bytes =
+          4.0 * width * (backend == Backend::reference ? sizeof(double) : sizeof(float));
+      timings.push_back({name, backend, backend == Backend::cuda ? 0 : runs[i].threads.value_or(1),
+                         vertices, starts, rate,
+                         i == 0 ? 1 : rate / timings[baseline].updates_per_second, rate * bytes,
+                         bandwidths[i]});
+    }
+  }
+}
+
 Timing geometric_mean(std::span<const Timing> timings, std::size_t first, std::size_t stride) {
   Timing mean = timings[first];
   mean.name = "four Potts cases";
@@ -129,6 +173,7 @@ std::vector<Timing> bench(const BenchOptions& options) {
                          rate * bytes, bandwidths[i]});
     }
   }
+  time_propagation(options, bandwidths, timings);
   for (std::size_t i = 0; i < executors.size(); ++i) {
     timings.push_back(geometric_mean(timings, i, executors.size()));
   }

@@ -35,7 +35,7 @@ void Batch<Real>::add(std::span<const MessageSet> sets) {
       sizeof(std::uint32_t) * (network.sources.size() + network.links.size()) +
       sizeof(Real) * (network.weights.size() + network.own.size() + network.tables.size() +
                       bp::tile_nodes * setting_rows(model));
-  const std::size_t each = sizeof(Real) * (2 * network.message_size + network.work_size +
+  const std::size_t each = sizeof(Real) * (3 * network.message_size + network.work_size +
                                            network.shares.size() * network.states);
   executor_.check_message_bytes(static_cast<double>(fixed + each));
   const std::size_t budget =

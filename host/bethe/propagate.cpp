@@ -27,6 +27,10 @@ class Endings {
       solution = ending.evaluate();
     if (solution.status == Status::ok && outcome == bp::Outcome::exhausted)
       solution.status = Status::not_converged;
+    // Messages that have all run down to their floor look still, but contradict one another.
+    if (solution.status == Status::ok && ending.run.may_saturate &&
+        solution.log_z < bp::log_floor / 10)
+      solution.status = Status::not_converged;
     const auto known =
         std::ranges::find_if(found_, [&](const Found& other) { return is_same(other, solution); });
     if (known != found_.end()) {

@@ -16,13 +16,12 @@ class Tabulation {
   Tabulation(const Specification& model, const InstanceOptions& options)
       : model_(model), options_(options) {
     const std::size_t n = model.variables();
-    // A graph of width w has fewer than w edges per vertex, and a block model joins every pair.
-    const Listing& listing = model.instance->listing;
-    const auto edges = static_cast<double>(model.q > 0 ? model.factors() : 0);
-    const bool dense = edges - static_cast<double>(listing.repeats + listing.self_loops) >
-                       26 * static_cast<double>(n);
-    if (dense || edges * model.q * model.q > 3e8 || (!model.affinity.empty() && n > 26))
-      refuse_width();
+    // A block model joins every pair.
+    const double entries = static_cast<double>(model.factors()) * model.q * model.q;
+    if (entries > 3e8 || (!model.affinity.empty() && n > 26)) refuse_width();
+    check_width(model, [&](std::uint32_t v) {
+      return model.states(v) > 1 && (model.evidence.empty() || model.evidence[v] < 0);
+    });
     for (std::uint32_t v = 0; v < n; ++v) states_.push_back(model.states(v));
     for (std::uint32_t v = 0; v < n; ++v)
       add({v}, [&](auto x) { return model.vertex_log_weight(v, x[0]); });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/container/flat_set.hpp>
 #include <cmath>
+#include <numeric>
 #include <optional>
 #include <queue>
 #include <tuple>
@@ -151,6 +152,45 @@ void refuse_width() {
       "the instance is too wide for exact: no order of elimination was found that keeps each table "
       "within 2^26 entries "
       "(width 25 with two states), and all of them within 4e9. Use bp");
+}
+
+// Merging neighbors cannot raise the width, and the width is at least the least degree of any part.
+void check_width(const Scopes& scopes, const std::function<bool(std::uint32_t)>& is_free) {
+  const std::size_t largest_cluster = std::max<std::size_t>(1, scopes.variables() / 500);
+  std::vector<Vertex> parent(scopes.variables());
+  std::iota(parent.begin(), parent.end(), 0);
+  std::vector<std::uint32_t> sizes(parent.size(), 1);
+  const auto root = [&](Vertex v) {
+    while (parent[v] != v) v = parent[v] = parent[parent[v]];
+    return v;
+  };
+  Graph merged{parent.size()};
+  for (const bool merging : {true, false}) {
+    for (std::size_t factor = 0; factor < scopes.factors(); ++factor) {
+      const std::span<const Vertex> scope = scopes.scope(factor);
+      for (std::size_t j = 1; j < scope.size(); ++j) {
+        const Vertex a = root(scope[0]);
+        const Vertex b = root(scope[j]);
+        if (a == b || !is_free(scope[0]) || !is_free(scope[j])) continue;
+        if (!merging) merged.edges.push_back({a, b});
+        if (!merging || sizes[a] + sizes[b] > largest_cluster) continue;
+        parent[b] = a;
+        sizes[a] += sizes[b];
+      }
+    }
+  }
+  simplify(merged, false);
+  // A few rounds of peeling leave a part that is dense, if there is one.
+  for (int round = 0; round < 20 && !merged.edges.empty(); ++round) {
+    std::ranges::fill(sizes, 0);
+    for (const Edge& edge : merged.edges) {
+      for (const Vertex end : edge) ++sizes[end];
+    }
+    const auto thin = [&](const Edge& edge) {
+      return std::min(sizes[edge[0]], sizes[edge[1]]) <= largest_degree;
+    };
+    if (std::erase_if(merged.edges, thin) == 0) refuse_width();
+  }
 }
 
 std::vector<std::uint32_t> elimination_order(

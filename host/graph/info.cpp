@@ -73,7 +73,7 @@ class BallSearch {
 
 Estimate share_tree_like(const Scopes& scopes, const std::vector<std::uint32_t>& degrees,
                          const Components& components, int radius) {
-  constexpr double work_limit = 3e7;
+  constexpr double work_limit = 1e7;
   constexpr double least_sample = 100;
   BallSearch search(scopes, degrees);
   Random random{Key()};

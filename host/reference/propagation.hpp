@@ -16,7 +16,7 @@ inline void tally_change(double fresh, double old, double last_change, double un
   const double change = std::isinf(fresh) ? 1 : (fresh - old) * scale;
   const double now = std::clamp(change * unit, -2.0, 2.0);
   const double last = std::isinf(fresh) ? 0 : std::clamp(last_change * scale * unit, -2.0, 2.0);
-  tally.add({std::abs(change), std::max(fresh, old) < -40 ? 0 : std::abs(change),
+  tally.add({std::abs(change), old < -40 && fresh < old ? 0 : std::abs(change),
              static_cast<std::int64_t>(1024 * now * last),
              static_cast<std::int64_t>(1024 * last * last)});
 }

@@ -132,7 +132,7 @@ class Cursor : public Math<typename Lanes::Real, typename Lanes::Value> {
     const Value moved = M::magnitude(change);
     change_ = greater(change_, moved);
     if constexpr (MayBeZero) {
-      visible_ = greater(visible_, select(greater(fresh, old) < of(-40), of(0), moved));
+      visible_ = greater(visible_, select(both(old < of(-40), fresh < old), of(0), moved));
     }
     const Value unit = setting(setting::inverse_change);
     last = bounded(last * scale * setting(setting::inverse_step) * unit, of(-2), of(2));

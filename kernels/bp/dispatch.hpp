@@ -8,6 +8,8 @@ namespace cavity::kernels::bp {
 
 template <Node Kind, int Extent = 0>
 struct Rule {
+  static constexpr bool in_registers = Kind == Node::ising || Extent > 0;
+
   template <class At>
   CAVITY_INLINE static void update(At& at) {
     if constexpr (Kind == Node::ising) {

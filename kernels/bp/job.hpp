@@ -78,7 +78,7 @@ View<Real> make_view(Job<Real>& job, std::size_t pieces, Memory& memory) {
           .set_bits = bits,
           .states = network.states,
           .settings = memory.share(job.settings),
-          .buffers = {memory.share(job.messages), memory.copy(job.messages)},
+          .buffers = {memory.copy(job.messages), memory.copy(job.messages)},
           .work = memory.template zeros<Real>(network.work_size << bits),
           .marginals = memory.template zeros<Real>(network.shares.size() * network.states << bits),
           .marginal_tiles = network.shares.size() / tile_nodes,

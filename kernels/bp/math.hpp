@@ -2,6 +2,7 @@
 // A lane type supplies arithmetic, `select`, `two_to` and `floor_log2`.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -38,6 +39,14 @@ CAVITY_INLINE Real floor_log2(Real x) {
          (F::shifter + F::bias);
 }
 
+/// Of (eʳ − 1)/r, and of 2 atanh(s)/s in s².
+struct ExpTerm {
+  constexpr double operator()(int n) const { return n == 0 ? 1 : (*this)(n - 1) / (n + 1); }
+};
+struct AtanhTerm {
+  constexpr double operator()(int n) const { return 2.0 / (2 * n + 1); }
+};
+
 template <class Real, class Value>
 struct Math {
   using F = Format<Real>;
@@ -49,30 +58,41 @@ struct Math {
     return (x + of(1.5 * F::shifter)) - of(1.5 * F::shifter);
   }
 
-  /// Of x ≤ 0. It stops at the smallest normal number, which no sum with 1 in it can tell from 0.
+  /// Σ coefficient(n) xⁿ over the `Count` terms from `First` on, as a tree (Estrin), so that few
+  /// operations wait for one another. `powers` has x, x², x⁴ and x⁸.
+  template <int First, int Count, class Coefficient>
+  CAVITY_INLINE static Value terms(const std::array<Value, 4>& powers, Coefficient coefficient) {
+    if constexpr (Count == 1) {
+      constexpr double value = Coefficient()(First);
+      return of(value);
+    } else {
+      constexpr int level = std::bit_width(unsigned{Count - 1}) - 1;
+      constexpr int half = 1 << level;
+      return terms<First, half>(powers, coefficient) +
+             terms<First + half, Count - half>(powers, coefficient) * powers[level];
+    }
+  }
+
+  template <int Count, class Coefficient>
+  CAVITY_INLINE static Value polynomial(Value x) {
+    const Value square = x * x;
+    const Value fourth = square * square;
+    return terms<0, Count>({x, square, fourth, fourth * fourth}, Coefficient());
+  }
+
+  /// Of x ≤ 0. It stops near the smallest normal number, which no sum with 1 in it can tell from 0.
   CAVITY_INLINE static Value exp(Value x) {
-    constexpr int degree = F::single ? 7 : 13;
     constexpr double ln2_high = 0.693145751953125;
     x = greater(x, of(F::single ? -86 : -707));
     const Value k = nearest_integer(x * of(std::numbers::log2e));
     const Value r = (x - k * of(ln2_high)) - k * of(1.42860682030941723212e-6);
-    double coefficient = 1;
-    CAVITY_UNROLL
-    for (int n = 2; n <= degree; ++n) coefficient /= n;
-    Value sum = of(coefficient);
-    CAVITY_UNROLL
-    for (int n = degree; n > 0; --n) sum = sum * r + of(coefficient *= n);
-    return sum * two_to(k);
+    return (of(1) + r * polynomial<F::single ? 7 : 13, ExpTerm>(r)) * two_to(k);
   }
 
   /// 2 atanh(s) to `Terms` terms.
   template <int Terms>
   CAVITY_INLINE static Value odd_series(Value s) {
-    const Value t = s * s;
-    Value sum = of(2.0 / (2 * Terms - 1));
-    CAVITY_UNROLL
-    for (int n = Terms - 2; n >= 0; --n) sum = sum * t + of(2.0 / (2 * n + 1));
-    return s * sum;
+    return s * polynomial<Terms, AtanhTerm>(s * s);
   }
 
   /// Of a number of moderate size.

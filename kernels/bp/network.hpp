@@ -95,8 +95,8 @@ inline constexpr int count = 5;
 
 /// What a piece of a sweep found for one set. Maxima and integers do not depend on the order.
 struct Tally {
-  double change = 0;           ///< the largest |new − old|/(1 + |new|)
-  double visible = 0;          ///< the same, among components that are not vanishingly small
+  double change = 0;   ///< the largest |new − old|/(1 + |new|)
+  double visible = 0;  ///< the same, but for components that are vanishingly small and shrinking
   std::int64_t agreement = 0;  ///< Σ this change × the last one
   std::int64_t last_squares = 0;
 

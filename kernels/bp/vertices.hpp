@@ -176,22 +176,35 @@ struct HubSum {
   double sum = 0;
   double zeros = 0;
 
+  CAVITY_INLINE void add(const HubSum& more) {
+    sum += more.sum;
+    zeros += more.zeros;
+  }
   CAVITY_INLINE void add(double term) {
     (term < zero_below ? zeros : sum) += term < zero_below ? 1 : term;
   }
 };
 
-/// Over the edges `first`, `first` + `stride`, … of a hub, in double precision.
-template <class Real>
+/// A hub's edges are dealt out to this many strands, whose sums are then added as a tree.
+inline constexpr std::uint32_t hub_strands = 256;
+
+/// The subtree of the strands `first`, `first` + `stride`, …, which are at most `Most`. So the sum
+/// has one order, however many threads share it.
+template <int Most, class Real>
 CAVITY_INLINE HubSum sum_hub(const View<Real>& view, const Hub& hub, int x, int set,
                              std::uint32_t first, std::uint32_t stride) {
   const Real* row =
       view.buffers[view.sweeps % 2] + (std::size_t{tile_nodes} * x << view.set_bits) + set;
-  HubSum total;
-  for (std::uint32_t edge = first; edge < hub.degree; edge += stride) {
-    total.add(row[std::size_t{view.sources[hub.first_slot + edge]} << view.set_bits]);
+  const std::uint32_t count = hub_strands / stride;
+  std::array<HubSum, Most> strands;
+  for (std::uint32_t edge = first, turn = 0; edge < hub.degree; edge += stride) {
+    strands[turn++ & (count - 1)].add(
+        row[std::size_t{view.sources[hub.first_slot + edge]} << view.set_bits]);
   }
-  return total;
+  for (std::uint32_t half = count / 2; half > 0; half /= 2) {
+    for (std::uint32_t i = 0; i < half; ++i) strands[i].add(strands[i + half]);
+  }
+  return strands[0];
 }
 
 template <class Real>

@@ -1,8 +1,8 @@
 // Belief propagation on CPU threads. They share a large job, and take a small one each.
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <exception>
+#include <utility>
 
 #include "kernels/bp/control.hpp"
 #include "kernels/bp/job.hpp"
@@ -87,6 +87,8 @@ double run_job(Job<Real>& job, int threads, const CpuKernels& kernels, const Sto
       pieces, [&](const Piece& piece) { return !network.groups[piece.group].is_factor(); }));
   HostMemory memory;
   View<Real> view = make_view(job, pieces.size(), memory);
+  // The buffers are aligned copies, so the original need not take up memory meanwhile.
+  const std::size_t size = std::exchange(job.messages, {}).size();
   const auto sweep = [&](std::size_t i) {
     if constexpr (std::is_same_v<Real, float>)
       kernels.single(view, pieces[i]);
@@ -97,7 +99,7 @@ double run_job(Job<Real>& job, int threads, const CpuKernels& kernels, const Sto
     const Hub& hub = network.hubs[i];
     for (int x = 0; x < hub.width; ++x) {
       for (int set = 0; set < view.sets(); ++set)
-        finish_hub(view, hub, x, set, sum_hub(view, hub, x, set, 0, 1));
+        finish_hub(view, hub, x, set, sum_hub<hub_strands>(view, hub, x, set, 0, 1));
     }
   };
 
@@ -110,7 +112,7 @@ double run_job(Job<Real>& job, int threads, const CpuKernels& kernels, const Sto
     control(view, threads);
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
-  if (view.sweeps % 2 == 1) std::copy_n(view.buffers[1], job.messages.size(), job.messages.begin());
+  job.messages.assign(view.buffers[view.sweeps % 2], view.buffers[view.sweeps % 2] + size);
   return elapsed.count();
 }
 

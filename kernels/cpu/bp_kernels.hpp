@@ -10,8 +10,10 @@ namespace cavity::kernels::bp::HWY_NAMESPACE {
 // Flattening leaves no shared inline function behind for the linker to use on a lesser CPU.
 template <class Rule, class Real>
 __attribute__((flatten, noinline)) void sweep_tiles(const View<Real>& shared, const Piece& piece) {
-  using Value = Vector<Real>;
-  constexpr std::uint32_t lanes = Lanes<Real>::count;
+  using Wide =
+      std::conditional_t<Rule::in_registers && HWY_LANES(float) >= 8, TwinLanes<Real>, Lanes<Real>>;
+  using Value = typename Wide::Value;
+  constexpr std::uint32_t lanes = Wide::count;
   // Copies, so that the compiler knows that no store to a buffer changes them.
   const View<Real> view = shared;
   const Group group = view.groups[piece.group];
@@ -22,7 +24,7 @@ __attribute__((flatten, noinline)) void sweep_tiles(const View<Real>& shared, co
     const std::uint32_t items = lesser(tile_nodes, group.count - tile * tile_nodes)
                                 << view.set_bits;
     for (std::uint32_t item = 0; item < items; item += lanes) {
-      Cursor<Lanes<Real>> at(view, group, tile, {item, view.set_bits});
+      Cursor<Wide> at(view, group, tile, {item, view.set_bits});
       Rule::update(at);
       at.finish(tallies[item % tile_nodes / lanes]);
     }
@@ -33,7 +35,7 @@ __attribute__((flatten, noinline)) void sweep_tiles(const View<Real>& shared, co
   for (std::uint32_t first = 0; first < tile_nodes; first += lanes) {
     const LaneTally<Value>& tally = tallies[first / lanes];
     std::array<std::array<Real, lanes>, 4> values;
-    const Lanes<Real> plain{0, 0};
+    const Wide plain{0, 0};
     plain.store(values[0].data(), tally.change);
     plain.store(values[1].data(), tally.visible);
     plain.store(values[2].data(), tally.agreement);

@@ -117,4 +117,63 @@ struct Lanes {
   }
 };
 
+/// Two vectors side by side. An update is one long chain of dependent operations, and a processor
+/// overlaps two such chains only if their instructions alternate.
+template <class Real>
+struct Twin {
+  struct Mask {
+    typename Vector<Real>::Mask a, b;
+    CAVITY_INLINE friend Mask both(Mask x, Mask y) { return {both(x.a, y.a), both(x.b, y.b)}; }
+  };
+  Vector<Real> a, b;
+
+  Twin() = default;
+  CAVITY_INLINE Twin(Vector<Real> first, Vector<Real> second) : a(first), b(second) {}
+  CAVITY_INLINE explicit Twin(Real value) : a(value), b(value) {}
+
+  CAVITY_INLINE friend Twin operator+(Twin x, Twin y) { return {x.a + y.a, x.b + y.b}; }
+  CAVITY_INLINE friend Twin operator-(Twin x, Twin y) { return {x.a - y.a, x.b - y.b}; }
+  CAVITY_INLINE friend Twin operator*(Twin x, Twin y) { return {x.a * y.a, x.b * y.b}; }
+  CAVITY_INLINE friend Twin operator/(Twin x, Twin y) { return {x.a / y.a, x.b / y.b}; }
+  CAVITY_INLINE friend Mask operator<(Twin x, Twin y) { return {x.a < y.a, x.b < y.b}; }
+  CAVITY_INLINE friend Twin lesser(Twin x, Twin y) { return {lesser(x.a, y.a), lesser(x.b, y.b)}; }
+  CAVITY_INLINE friend Twin greater(Twin x, Twin y) {
+    return {greater(x.a, y.a), greater(x.b, y.b)};
+  }
+  CAVITY_INLINE friend Twin select(Mask mask, Twin yes, Twin no) {
+    return {select(mask.a, yes.a, no.a), select(mask.b, yes.b, no.b)};
+  }
+  CAVITY_INLINE friend Twin two_to(Twin k) { return {two_to(k.a), two_to(k.b)}; }
+  CAVITY_INLINE friend Twin floor_log2(Twin x) { return {floor_log2(x.a), floor_log2(x.b)}; }
+};
+
+template <class Number>
+struct TwinLanes {
+  using Real = Number;
+  using Value = Twin<Real>;
+  struct Index {
+    typename Lanes<Real>::Index a, b;
+  };
+  static constexpr bool keeps_inputs = true;
+  static constexpr std::uint32_t count = 2 * Lanes<Real>::count;
+
+  Lanes<Real> a, b;
+
+  CAVITY_INLINE TwinLanes(std::uint32_t item, int set_bits)
+      : a{item, set_bits}, b{item + count / 2, set_bits} {}
+
+  [[nodiscard]] CAVITY_INLINE Value node() const { return {a.node(), b.node()}; }
+  CAVITY_INLINE Value load(const Real* row) const { return {a.load(row), b.load(row)}; }
+  CAVITY_INLINE void store(Real* row, Value value) const {
+    a.store(row, value.a);
+    b.store(row, value.b);
+  }
+  CAVITY_INLINE Value of_set(const Real* row) const { return {a.of_set(row), b.of_set(row)}; }
+  CAVITY_INLINE Value of_node(const Real* row) const { return {a.of_node(row), b.of_node(row)}; }
+  CAVITY_INLINE Index index(const std::uint32_t* row) const { return {a.index(row), b.index(row)}; }
+  CAVITY_INLINE Value gather(const Real* from, const Index& at) const {
+    return {a.gather(from, at.a), b.gather(from, at.b)};
+  }
+};
+
 }  // namespace cavity::kernels::bp::HWY_NAMESPACE

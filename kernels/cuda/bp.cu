@@ -21,7 +21,7 @@ using cuda::DeviceBuffer;
 using cuda::DeviceSpan;
 
 /// A multiple of the number of sets, so that a thread keeps its set.
-constexpr std::uint32_t block_size = 256;
+constexpr std::uint32_t block_size = hub_strands;
 /// The host looks whether all jobs have ended once in this many sweeps.
 constexpr int sweeps_between_looks = 16;
 
@@ -61,10 +61,8 @@ __global__ void __launch_bounds__(block_size)
   const auto set = static_cast<int>(threadIdx.x % sets);
   for (int x = 0; x < hub.width; ++x) {
     const HubSum total =
-        reduce_by_set(sum_hub(view, hub, x, set, threadIdx.x / sets, block_size / sets), sets,
-                      [](HubSum& sum, const HubSum& more) {
-                        sum = {sum.sum + more.sum, sum.zeros + more.zeros};
-                      });
+        reduce_by_set(sum_hub<max_sets>(view, hub, x, set, threadIdx.x / sets, block_size / sets),
+                      sets, [](HubSum& sum, const HubSum& more) { sum.add(more); });
     if (threadIdx.x < sets) finish_hub(view, hub, x, set, total);
   }
 }

@@ -1,4 +1,4 @@
-// The population update's speed on each backend, beside `reference`.
+// The speed of the population update and of belief propagation on each backend, beside `reference`.
 #pragma once
 
 #include <string>
@@ -13,7 +13,8 @@ namespace cavity {
 struct BenchOptions {
   /// Time given to each case on each backend.
   double seconds = 1;
-  /// The population defaults to 10⁶. A backend, if named, is the only one beside `reference`.
+  /// The population defaults to 10⁶, and a graph has a tenth as many vertices. A backend, if named,
+  /// is the only one beside `reference`.
   RunOptions run{};
 };
 
