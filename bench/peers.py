@@ -48,7 +48,9 @@ def time_pgmax(edges: list[list[int]], q: int, same: float, field: float) -> flo
     graph = fgraph.FactorGraph(variable_groups=spins)
     pairs = [[spins[u], spins[v]] for u, v in edges]
     graph.add_factors(
-        fgroup.PairwiseFactorGroup(variables_for_factors=pairs, log_potential_matrix=same * np.eye(q))
+        fgroup.PairwiseFactorGroup(
+            variables_for_factors=pairs, log_potential_matrix=same * np.eye(q)
+        )
     )
     solver = infer.build_inferer(graph.bp_state, backend="bp")
     arrays = solver.init(evidence_updates={spins: np.tile(field * np.eye(q)[0], (VERTICES, 1))})

@@ -194,7 +194,8 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
     result.fields = measure(session, problem, pilot, result);
     // Every pilot went one way. If a few of the others fell out of the basin, they must not count.
     const auto error = [](const Fields& fields) { return fields[kernels::field::order].error; };
-    if (problem.observer.init < 1 && error(result.fields) > 10 * error(pilot.fields) + 1e-6) result.fields = pilot.fields;
+    if (problem.observer.init < 1 && error(result.fields) > 10 * error(pilot.fields) + 1e-6)
+      result.fields = pilot.fields;
   } else {
     find_by_steering(session, problem, pilot, result);
   }
