@@ -29,6 +29,7 @@ add_library(cavity_host OBJECT
   exact/supports.cpp
   formats/cells.cpp
   formats/constraints.cpp
+  formats/dialect.cpp
   formats/edge_list.cpp
   formats/files.cpp
   formats/labels.cpp

@@ -47,13 +47,15 @@ TEST_F(GraphFile, EveryUsualListGivesTheSameGraph) {
         "source target\n1 2\n2 1\n2 3\n3 3\n10 3\n",
         "My small graph\n% sym\n1 2\n2 3 # a bridge\n3 10\n",
         "\xEF\xBB\xBFSource;Target\n1;2\n2;3\n;\n3;10\n", "\"1\",\"2\"\n\"2\",\"3\"\n3, 10\n",
-        ",source,target,time\n0,1,2,77\n1,2,3,78\n2,3,10,79\n",
+        ",source,target,time\n0,1,2,77\n1,2,3,78\n2,3,10,79\n", ",u,v\n0,1,2\n1,2,3\n2,3,10\n",
+        ",0,1\n0,1,2\n1,2,3\n2,3,10\n", "\"V1\" \"V2\"\n\"1\" 1 2\n\"2\" 2 3\n\"3\" 3 10\n",
         "1 2 {}\n2 3 {'color': 'red'}\n3 10 {}\n",
         "1.0e+00 2.0e+00\n2.0e+00 3.0e+00\n3.0e+00 1.0e+01\n"}) {
     EXPECT_EQ(shown(read("g.txt", text)), "1-2 10-3 2-3 4") << text;
   }
   for (const char* text :
        {"1 2 3\n2 3 -0.5\n", "# Gset\n3 2\n# edges\n1 2 3\n2 3 -.5\n", "1;2;3\n2;3;-0,5\n",
+        ",i,j,J\n0,1,2,3\n1,2,3,-0.5\n",
         "From,To,Type,Weight\n1,2,Undirected,3\n2,3,Undirected,-0.5\n",
         "1 2 {'weight': 3}\n2 3 {'a': 1, 'weight': np.float64(-0.5)}\n",
         "c\nc 12 34\np col 3 4\nn 1 9\ne 2 1 3\ne 1 2 3\ne 2 3 -0.5\ne 3 2 -0.5\n",
@@ -62,12 +64,24 @@ TEST_F(GraphFile, EveryUsualListGivesTheSameGraph) {
         "%%matrixmarket MATRIX array real symmetric\n3 3\n7\n3\n0\n0\n-0.5\n1\n"}) {
     EXPECT_EQ(shown(read("g.txt", text)), "1-2:3 2-3:-0.5 3") << text;
   }
-  for (const char* text :
-       {"Ann Lee\tBo\nBo\t7\n", "Friends\nfrom,to\nAnn Lee,Bo\nBo,7\n", "\"Ann Lee\" Bo\n7 Bo\n"}) {
+  for (const char* text : {"Ann Lee\tBo\nBo\t7\n", "person1,person2\nAnn Lee,Bo\nBo,7\n",
+                           "Friends\nfrom,to\nAnn Lee,Bo\nBo,7\n", "\"Ann Lee\" Bo\n7 Bo\n"}) {
     EXPECT_EQ(shown(read("g.txt", text)), "7-Bo Ann Lee-Bo 3") << text;
   }
   EXPECT_EQ(shown(read("g", "%%MatrixMarket matrix coordinate pattern general\n2 3 2\n1 1\n2 3\n")),
             "c1-r1 c3-r2 5");
+  EXPECT_EQ(shown(read("g", "node1 node2\nnode2 node3\n")), "node1-node2 node2-node3 3");
+  EXPECT_EQ(shown(read("g", "(0, 0) (0, 1) {}\n")), "(0, 0)-(0, 1) 2");
+}
+
+TEST_F(GraphFile, WhatIsNoListOfEdgesIsNotReadAsOne) {
+  for (const auto& [text, cause] :
+       {std::pair{"0 1 1\n1 0 1\n1 1 0\n", "adjacency matrix"},
+        {",0,1,2\n0,0,1,1\n1,1,0,1\n2,1,1,0\n", "adjacency matrix"},
+        {"source,target\n#tag,b\nb,c\n", "line 2: this could be a comment or an edge"},
+        {"graph [\n node [\n", "GML"}}) {
+    EXPECT_TRUE(mentions(message_of<InputError>([&] { return read("g.csv", text); }), cause));
+  }
 }
 
 TEST_F(GraphFile, LoopsAndRepeatsAreCountedAndConflictsAreNotUsed) {

@@ -193,6 +193,24 @@ TEST(Bp, ReportsEachDistinctFixedPoint) {
       disordered - 1e-3);
 }
 
+TEST(Bp, ASmallChangeIsNotTakenForASmallError) {
+  const Ising faint{.beta = 3, .field = 1e-6};
+  const Ensemble tree = with(Children{4}, {{"tree-depth", 6}});
+  EXPECT_NEAR(value(belief_propagation(faint, tree).magnetization),
+              value(exact(faint, tree).magnetization), 1e-9);
+  // Just above the critical temperature, a sweep removes only 0.5% of the magnetization.
+  const Inference near = belief_propagation(Ising{.beta = 0.546}, sized(Degree{3}, 100));
+  EXPECT_EQ(near.status, Status::ok);
+  EXPECT_NEAR(value(near.magnetization), 0, 1e-8);
+}
+
+TEST(Bp, RoundingDoesNotChooseAmongEqualColors) {
+  for (const double beta : {1.4, 1.8, 2.2, 2.6}) {
+    const Inference found = belief_propagation(Potts{.q = 3, .beta = beta}, sized(Degree{3}, 200));
+    EXPECT_GT(value(found.magnetization), 0.7);
+  }
+}
+
 TEST(Bp, ARowIsTheSameAloneAndInABatch) {
   const std::vector<ScanAxis> axes{{"beta", {0.2, 0.3, 0.4, 0.5, 0.6}}};
   const std::vector<Point> points = scan({Ising{.field = 0.2}, sized(Poisson{3}, 300)}, axes);

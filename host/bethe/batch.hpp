@@ -46,7 +46,7 @@ class Batch {
     std::vector<MessageSet> sets;
   };
 
-  kernels::bp::Job<Real> make_job(const Entry& entry) const;
+  [[nodiscard]] kernels::bp::Job<Real> make_job(const Entry& entry) const;
   Solution evaluate(const Entry& entry, kernels::bp::Job<Real>& job, int set) const;
 
   Executor& executor_;

@@ -12,21 +12,21 @@ namespace cavity {
 /// cheapest augmenting path, with prices that keep all reduced costs at 0 or above (Kuhn's method).
 inline double best_matching(const Matrix& gains) {
   const std::size_t size = gains.size();
-  std::vector<double> row_price(size);
+  std::vector<double> row_price(size + 1);
   // Column `size` stands for the start of a path, and row `size` for none.
   std::vector<double> column_price(size + 1);
   std::vector<std::size_t> row_of(size + 1, size);
   for (std::size_t row = 0; row < size; ++row) {
-    std::vector<double> distance(size, INFINITY);
+    std::vector<double> distance(size + 1, INFINITY);
     std::vector<std::size_t> before(size);
-    std::vector<bool> reached(size + 1);
+    std::vector<double> reached(size + 1);
     std::size_t column = size;
     for (row_of[size] = row; row_of[column] != size;) {
-      reached[column] = true;
+      reached[column] = 1;
       const std::size_t from = row_of[column];
       std::size_t nearest = size;
       for (std::size_t next = 0; next < size; ++next) {
-        if (reached[next]) continue;
+        if (reached[next] > 0) continue;
         const double cost = -gains[from][next] - row_price[from] - column_price[next];
         if (cost < distance[next]) before[next] = column;
         distance[next] = std::min(distance[next], cost);
@@ -34,8 +34,9 @@ inline double best_matching(const Matrix& gains) {
       }
       const double shift = distance[nearest];
       for (std::size_t next = 0; next <= size; ++next) {
-        if (reached[next]) row_price[row_of[next]] += shift;
-        (reached[next] ? column_price[next] : distance[next]) -= shift;
+        row_price[row_of[next]] += shift * reached[next];
+        column_price[next] -= shift * reached[next];
+        distance[next] -= shift;
       }
       column = nearest;
     }

@@ -18,6 +18,8 @@ struct Sizes {
   /// Of the sum of the logs at any variable. Each message adds some rounding, however weak it is.
   double largest = 0;
   bool hard = false;
+  /// There is a field, but too weak for a float to carry to five digits.
+  bool faint = false;
 };
 
 Sizes measure(const Specification& model) {
@@ -36,10 +38,13 @@ Sizes measure(const Specification& model) {
   }
   const double prior =
       model.prior.empty() ? 0 : std::ranges::max(model.prior) - std::ranges::min(model.prior);
+  double strongest = 0;
   for (std::size_t v = 0; v < sums.size(); ++v) {
-    sizes.largest = std::max(
-        sizes.largest, sums[v] + prior + (model.fields ? 2 * std::abs((*model.fields)[v]) : 0));
+    const double field = prior + (model.fields ? 2 * std::abs((*model.fields)[v]) : 0);
+    strongest = std::max(strongest, field);
+    sizes.largest = std::max(sizes.largest, sums[v] + field);
   }
+  sizes.faint = strongest > 0 && strongest < 1e-2;
   return sizes;
 }
 
@@ -52,11 +57,13 @@ bool is_ferromagnet(const Specification& model) {
 }
 
 void check(const BpOptions& options) {
-  if (options.damping && !(*options.damping >= 0 && *options.damping < 1)) {
+  if (options.damping &&
+      (std::isnan(*options.damping) || *options.damping < 0 || *options.damping >= 1)) {
     throw InputError(
         fmt::format("--damping must be at least 0 and below 1, not {}", *options.damping));
   }
-  if (options.tolerance && !(*options.tolerance > 0 && *options.tolerance < 1)) {
+  if (options.tolerance &&
+      (std::isnan(*options.tolerance) || *options.tolerance <= 0 || *options.tolerance >= 1)) {
     throw InputError(fmt::format("--tol must be above 0 and below 1, not {}", *options.tolerance));
   }
   if (options.max_iterations.value_or(1) < 1)
@@ -72,7 +79,9 @@ Plan make_plan(const Specification& model, const BpOptions& options, bool forest
     throw InputError("the log weights at one variable add up to more than 1e11");
   Plan plan{options.precision};
   if (plan.precision == Precision::automatic) {
-    const bool enough = sizes.largest <= single_limit && options.tolerance.value_or(1) >= 1e-6;
+    // A forest is to be exact, and a deep one multiplies its rounding on the way to the root.
+    const bool enough = sizes.largest <= single_limit && !sizes.faint && !forest &&
+                        options.tolerance.value_or(1) >= 1e-6;
     plan.precision = enough ? Precision::single : Precision::twice;
   }
   if (options.tap || options.run.backend == Backend::reference) plan.precision = Precision::twice;

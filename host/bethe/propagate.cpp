@@ -27,14 +27,15 @@ class Endings {
       solution = ending.evaluate();
     if (solution.status == Status::ok && outcome == bp::Outcome::exhausted)
       solution.status = Status::not_converged;
-    // Messages that have all run down to their floor look still, but contradict one another.
-    if (solution.status == Status::ok && ending.run.may_saturate &&
-        solution.log_z < bp::log_floor / 10)
-      solution.status = Status::not_converged;
+    // Messages that run down to their floor may look still, but contradict one another.
+    const bool runaway = solution.log_z < bp::log_floor / 10 || ending.run.residual > 1e3;
+    if (runaway && ending.run.may_saturate && !solution.marginals.empty())
+      solution = {.status = Status::not_converged};
     const auto known =
         std::ranges::find_if(found_, [&](const Found& other) { return is_same(other, solution); });
     if (known != found_.end()) {
       ++known->result.starts;
+      known->number = std::min(known->number, set.number);
     } else {
       Inference result = summarize(*point_, set.on->specification, options, solution);
       result.starts = 1;
@@ -43,7 +44,7 @@ class Endings {
       result.damping = 1 - ending.run.step;
       result.precision = ending.precision;
       result.updates_per_second = ending.updates_per_second;
-      found_.push_back({std::move(result), std::move(solution.marginals)});
+      found_.push_back({std::move(result), std::move(solution.marginals), set.number});
     }
     if (--waiting_ > 0) return;
     for (Found& one : found_) one.marginals = {};
@@ -52,13 +53,17 @@ class Endings {
   [[nodiscard]] bool complete() const { return waiting_ == 0; }
 
   std::vector<Inference> take_results() {
-    std::vector<Inference> results;
-    for (Found& one : found_) results.push_back(std::move(one.result));
-    // A contradiction is a proof, so it comes first.
-    std::ranges::stable_sort(results, {}, [](const Inference& one) {
-      return std::tuple(one.status != Status::contradiction, one.status != Status::ok,
-                        -one.log_z.value_or(Estimate{}).value);
+    // A contradiction is a proof, so it comes first. Rounding must not put a copy under a symmetry
+    // ahead of the first start.
+    std::ranges::stable_sort(found_, {}, [](const Found& one) {
+      const Status status = one.result.status;
+      const double lead = one.number == 0 ? 1e-8 : 0;
+      return std::tuple(status != Status::contradiction, status != Status::ok,
+                        -one.result.free_entropy.value_or(Estimate{}).value - lead);
     });
+    std::vector<Inference> results;
+    results.reserve(found_.size());
+    for (Found& one : found_) results.push_back(std::move(one.result));
     const auto distinct =
         static_cast<int>(std::ranges::count(results, Status::ok, &Inference::status));
     for (Inference& one : results) one.fixed_points = distinct;
@@ -70,6 +75,7 @@ class Endings {
   struct Found {
     Inference result;
     std::vector<double> marginals;
+    int number;  ///< of its first start
   };
 
   static bool is_same(const Found& known, const Solution& solution) {
@@ -101,7 +107,7 @@ class Propagation {
       add(std::move(cases));
       return !(options_.run.cancelled && options_.run.cancelled());
     });
-    singles_.run();
+    repeat_slow_sets();
     doubles_.run();
 
     std::vector<Inference> results;
@@ -151,9 +157,28 @@ class Propagation {
         doubles_.add(sets);
       }
     }
+    if (!slow_.empty()) repeat_slow_sets();
+  }
+
+  /// A slow approach, as near a critical point, stops far from the fixed point in float.
+  void repeat_slow_sets() {
+    singles_.run();
+    BpOptions exacting = options_;
+    exacting.precision = Precision::twice;
+    for (MessageSet& set : std::exchange(slow_, {})) {
+      set.run = make_plan(set.on->specification, exacting, false).run;
+      doubles_.add(std::span(&set, 1));
+    }
   }
 
   void finish(const MessageSet& set, const Ending& ending) {
+    constexpr std::uint32_t longest_closing = 50;
+    if (ending.precision == Precision::single && options_.precision == Precision::automatic &&
+        !options_.tolerance && ending.run.outcome == bp::Outcome::converged &&
+        ending.run.closing > longest_closing) {
+      slow_.push_back(set);
+      return;
+    }
     Endings& endings = endings_.at({set.on->row, set.on->index});
     endings.add(set, ending, options_.on);
     progress_.updates += static_cast<double>(set.on->specification.sockets()) * ending.run.sweeps;
@@ -167,6 +192,7 @@ class Propagation {
   Finish finish_;
   Batch<float> singles_;
   Batch<double> doubles_;
+  std::vector<MessageSet> slow_;
   std::map<std::pair<std::size_t, int>, Endings> endings_;
   Progress progress_;
 };

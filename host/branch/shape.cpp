@@ -158,8 +158,8 @@ std::optional<std::size_t> strong_fold(const Survey& survey) {
   while (end > 0 && !points[end - 1].held) --end;
   if (end == 0) return std::nullopt;
   std::size_t best = end - 1;
-  for (std::size_t i = best; i-- > 0 && points[i].held;) {
-    if (points[i].strength.value < points[best].strength.value) best = i;
+  for (std::size_t i = best; i > 0 && points[i - 1].held; --i) {
+    if (points[i - 1].strength.value < points[best].strength.value) best = i - 1;
   }
   const double share = points[best].order / branch.problem().max_order;
   if (share < 0.15) return std::nullopt;

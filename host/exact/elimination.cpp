@@ -110,8 +110,8 @@ class Buckets {
       for (std::size_t i = size; i < size * free_[cluster_[slow]]; ++i)
         offsets_.push_back(offsets_[i - size] + strides_[slow]);
     }
-    std::vector<int> sizes;
-    for (std::size_t j = 0; j < slow; ++j) sizes.push_back(free_[cluster_[j]]);
+    std::vector<int> sizes(slow);
+    for (std::size_t j = 0; j < slow; ++j) sizes[j] = free_[cluster_[j]];
     std::vector<int> digits(slow);
     std::size_t at = 0;
     do {

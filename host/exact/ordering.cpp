@@ -72,8 +72,7 @@ class Eliminator {
   const Neighbors& live(Vertex v) {
     if (neighbors_[v].size() > degrees_[v]) {
       auto all = neighbors_[v].extract_sequence();
-      all.erase(std::remove_if(all.begin(), all.end(), [&](Vertex u) { return gone_[u]; }),
-                all.end());
+      all.erase(std::ranges::remove_if(all, [&](Vertex u) { return gone_[u]; }).begin(), all.end());
       neighbors_[v].adopt_sequence(boost::container::ordered_unique_range, std::move(all));
     }
     return neighbors_[v];
@@ -145,6 +144,20 @@ class Eliminator {
   bool filled_ = false;
 };
 
+/// A few rounds of peeling leave a part that is dense, if there is one.
+void refuse_dense_part(Graph graph) {
+  for (int round = 0; round < 20 && !graph.edges.empty(); ++round) {
+    std::vector<std::uint32_t> degrees(graph.vertices);
+    for (const Edge& edge : graph.edges) {
+      for (const Vertex end : edge) ++degrees[end];
+    }
+    const auto thin = [&](const Edge& edge) {
+      return std::min(degrees[edge[0]], degrees[edge[1]]) <= largest_degree;
+    };
+    if (std::erase_if(graph.edges, thin) == 0) refuse_width();
+  }
+}
+
 }  // namespace
 
 void refuse_width() {
@@ -180,17 +193,7 @@ void check_width(const Scopes& scopes, const std::function<bool(std::uint32_t)>&
     }
   }
   simplify(merged, false);
-  // A few rounds of peeling leave a part that is dense, if there is one.
-  for (int round = 0; round < 20 && !merged.edges.empty(); ++round) {
-    std::ranges::fill(sizes, 0);
-    for (const Edge& edge : merged.edges) {
-      for (const Vertex end : edge) ++sizes[end];
-    }
-    const auto thin = [&](const Edge& edge) {
-      return std::min(sizes[edge[0]], sizes[edge[1]]) <= largest_degree;
-    };
-    if (std::erase_if(merged.edges, thin) == 0) refuse_width();
-  }
+  refuse_dense_part(std::move(merged));
 }
 
 std::vector<std::uint32_t> elimination_order(

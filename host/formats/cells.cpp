@@ -17,9 +17,11 @@ char separator_of(std::string_view line) {
   if (to_integer(first) && to_real(take_word(rest))) return ' ';
   std::string outside;
   bool quoted = false;
+  bool tuple = false;
   for (const char letter : line) {
     quoted = quoted != (letter == '"');
-    if (!quoted) outside += letter;
+    tuple = letter == '(' || (tuple && letter != ')');
+    if (!quoted && !tuple) outside += letter;
   }
   for (const char separator : {'\t', ';', ',', '|'}) {
     if (outside.find(separator) != std::string::npos) return separator;
@@ -57,7 +59,8 @@ std::string_view Cells::take_quoted(std::string_view& line) {
 }
 
 std::string_view Cells::take_plain(std::string_view& line) const {
-  std::size_t end = 0;
+  // NetworkX names the vertices of a grid (0, 1).
+  std::size_t end = line.starts_with('(') ? line.find(')') + 1 : 0;
   if (by_blanks()) {
     while (end < line.size() && !is_blank(line[end])) ++end;
   } else {

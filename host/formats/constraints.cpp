@@ -135,7 +135,8 @@ Instance read_alist(Scanner& scanner) {
   for (const auto& [lists, most] : {std::pair{&columns, column_most}, {&rows, row_most}}) {
     for (auto& list : *lists) {
       list.resize(scanner.next_integer("a degree", 0, static_cast<std::int64_t>(most)));
-      if ((entries += list.size()) > scanner.size())
+      entries += list.size();
+      if (entries > scanner.size())
         scanner.fail("the degrees are more than the file could hold; is it cut short?");
     }
   }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "host/formats/cells.hpp"
+#include "host/formats/dialect.hpp"
 #include "host/formats/formats.hpp"
 #include "host/graph/structure.hpp"
 
@@ -12,82 +12,12 @@ namespace {
 constexpr std::string_view count_comment = "# edges listed: ";
 constexpr std::string_view isolated_comment = "# isolated vertex: ";
 
-/// What the first lines show.
-struct Dialect {
-  std::size_t first_line = 1;
-  bool numbered = true;
-  std::array<std::size_t, 2> ends{0, 1};
-  /// Past the last cell if there is none.
-  std::size_t weight = 2;
-};
-
-using Line = std::pair<std::size_t, std::vector<std::string_view>>;
-
-bool is_numbered(const Line& line, const Dialect& dialect) {
-  return std::ranges::all_of(dialect.ends, [&](std::size_t end) {
-    return end < line.second.size() ? to_integer(line.second[end]).has_value() : end > 0;
-  });
-}
-
-/// Columns are taken by name, if two are named as vertices are.
-bool read_header(const std::vector<std::string_view>& cells, Dialect& dialect) {
-  if (std::ranges::count_if(cells, names_vertices) < 2) return false;
-  std::vector<std::size_t> ends;
-  dialect.weight = SIZE_MAX;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const std::string name = lower_case(cells[i]);
-    if (names_vertices(name) && name != "id" && name != "label" && name != "name")
-      ends.push_back(i);
-    for (const char* known : {"weight", "w", "value", "coupling", "j"}) {
-      if (name == known) dialect.weight = i;
-    }
-  }
-  if (ends.size() >= 2) dialect.ends = {ends[0], ends[1]};
-  return true;
-}
-
-Dialect find_dialect(Scanner& scanner, Cells& cells) {
-  std::vector<Line> lines;
-  while (lines.size() < 200 && scanner.next_line()) {
-    lines.emplace_back(scanner.line_number(), cells.split(scanner.rest()));
-    if (lines.back().second.empty()) lines.pop_back();
-  }
-  scanner.rewind();
-  Dialect dialect;
-  auto first = lines.begin();
-  for (auto line = lines.begin();
-       line != lines.end() && line - lines.begin() < 10 && !is_numbered(*line, dialect); ++line) {
-    if (!read_header(line->second, dialect)) continue;
-    first = line + 1;
-    dialect.first_line = line->first + 1;
-    break;
-  }
-  // Words above a list of numbers are its title. Above names, only a line of another shape is.
-  const auto numbered = [&](const Line& line) { return is_numbered(line, dialect); };
-  const auto numbers = std::find_if(first, lines.end(), numbered);
-  const auto is_title = [&](const Line& line) {
-    const auto& words = line.second;
-    const bool other_shape = words.size() != lines.back().second.size();
-    if (dialect.numbered) return other_shape || (!to_integer(words[0]) && !to_integer(words[1]));
-    return (other_shape && words.size() < 2) || (dialect.weight == 2 && words.size() > 2 &&
-                                                 !to_real(words[2]) && !words[2].starts_with('{'));
-  };
-  dialect.numbered = numbers != lines.end() &&
-                     numbers - first <= std::min<std::ptrdiff_t>(5, lines.end() - numbers) &&
-                     std::all_of(numbers, lines.end(), numbered);
-  dialect.numbered = dialect.numbered && std::all_of(first, numbers, is_title);
-  first = dialect.numbered
-              ? numbers
-              : std::find_if_not(first, lines.end() - (first == lines.end() ? 0 : 1), is_title);
-  if (first != lines.end()) dialect.first_line = first->first;
-  dialect.numbered = dialect.numbered || lines.empty();
-  return dialect;
-}
-
 class EdgeReader {
  public:
-  explicit EdgeReader(Scanner& scanner)
-      : scanner_(scanner), cells_(scanner), dialect_(find_dialect(scanner, cells_)) {}
+  EdgeReader(Scanner& scanner, FileFormat format)
+      : scanner_(scanner),
+        cells_(scanner),
+        dialect_(find_dialect(scanner, cells_, format != FileFormat::edges)) {}
 
   /// A first line of two numbers above lines of three is Gset's header.
   bool starts_as_gset() {
@@ -111,6 +41,8 @@ class EdgeReader {
       } else if (line.starts_with(isolated_comment)) {
         for (const std::string_view label : cells_.split(line.substr(isolated_comment.size())))
           isolated_.push_back(id_of(label));
+      } else if (scanner_.line_number() > dialect_.header_line) {
+        refuse_possible_edge(line);
       }
     }
     if (announced) scanner_.check_count(ends_.size() / 2, *announced, "edges");
@@ -161,6 +93,15 @@ class EdgeReader {
     if (!has_weight) return;
     weights_.push_back(weight_in(cells[dialect_.weight]));
     dictionaries_ = cells[dialect_.weight].starts_with('{');
+  }
+
+  /// Programs that write CSV do not quote a label such as #tag.
+  void refuse_possible_edge(std::string_view comment) {
+    if (dialect_.numbered || cells_.by_blanks() || comment.size() < 2 || is_blank(comment[1]))
+      return;
+    if (comment.find_first_of(",;\t|") == std::string_view::npos) return;
+    scanner_.fail(
+        "this could be a comment or an edge. Quote the label, or put a blank after the sign");
   }
 
   void refuse_possible_header() {
@@ -250,7 +191,7 @@ void write_edges(Output& out, const Graph& graph, const Labels& labels, char sep
 }  // namespace
 
 Instance read_edge_list(Scanner& scanner, FileFormat format) {
-  EdgeReader reader(scanner);
+  EdgeReader reader(scanner, format);
   const bool open = format == FileFormat::automatic;
   return open && reader.starts_as_gset() ? read_gset(scanner) : reader.read(open);
 }

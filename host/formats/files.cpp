@@ -29,6 +29,11 @@ FileFormat by_contents(Scanner& scanner) {
     if (format == automatic && (first == "c" || first.find_first_of("#%") == 0)) continue;
     if ((first == "markov" || first == "bayes") && (second.empty() || to_integer(second)))
       format = uai;
+    const bool gml = (first == "graph" && second == "[") || first == "graph[";
+    if (gml || first.starts_with("<?xml") || first.starts_with("<graphml") ||
+        first == "*vertices" || first == "*network") {
+      scanner.fail("GML, GraphML and Pajek files are not read; save the graph as a list of edges");
+    }
     if (first == "p" && to_integer(scanner.word()) && !scanner.word().empty()) {
       format = second.ends_with("cnf") ? cnf : dimacs;
     }
@@ -85,7 +90,14 @@ Instance read_instance(const std::filesystem::path& file, const ReadOptions& opt
 void write_instance(const std::filesystem::path& file, const Instance& instance,
                     FileFormat format) {
   check_instance(instance);
-  if (format == automatic) format = by_ending(file);
+  if (format == automatic) {
+    format = by_ending(file);
+    const std::string ending = lower_case(file.extension().string());
+    for (const char* other : {".gz", ".bz2", ".xz", ".zip", ".gml", ".graphml", ".gexf", ".net"}) {
+      if (ending == other)
+        throw InputError(fmt::format("{}: {} files are not written", file.string(), ending));
+    }
+  }
   Output out(file);
   if (const Graph* graph = instance.graph()) {
     constexpr std::array writers{write_edge_list, write_edge_list, write_csv,

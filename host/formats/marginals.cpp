@@ -31,7 +31,9 @@ void write_joint(Output& out, const Inference& result, const std::string& start,
   std::vector<std::string> labels;
   std::vector<int> sizes;
   for (const std::uint32_t variable : variables) {
-    labels.push_back(result.instance->labels[variable]);
+    const std::string label = result.instance->labels[variable];
+    const bool plain = label.find_first_of(" \t\"") == std::string::npos;
+    labels.push_back(plain ? label : fmt::format("{:?}", label));
     sizes.push_back(states_of(result, variable));
   }
   const std::string names = csv_text(fmt::to_string(fmt::join(labels, " ")));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -36,7 +37,7 @@ inline std::optional<std::int64_t> to_integer(std::string_view word) {
   if (error == std::errc() && stop == end) return value;
   if (word.find(',') != std::string_view::npos) return std::nullopt;
   const double real = to_real(word).value_or(0.5);
-  if (!(real > -0x1p53 && real < 0x1p53) ||
+  if (std::isnan(real) || std::abs(real) >= 0x1p53 ||
       real != static_cast<double>(static_cast<std::int64_t>(real)))
     return std::nullopt;
   return static_cast<std::int64_t>(real);
@@ -87,7 +88,7 @@ class Scanner {
 
   /// Runs `action`, and puts this place before the message of its InputError.
   template <class Action>
-  auto here(const Action& action) const {
+  [[nodiscard]] auto here(const Action& action) const {
     try {
       return action();
     } catch (const InputError& error) {

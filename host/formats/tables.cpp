@@ -68,8 +68,8 @@ FgFactor read_fg_factor(Scanner& scanner, std::map<std::int64_t, int>& states, d
     }
     size *= count;
   }
-  if ((entries += size) > max_sparse_entries)
-    scanner.fail("the tables have more than 2^27 entries");
+  entries += size;
+  if (entries > max_sparse_entries) scanner.fail("the tables have more than 2^27 entries");
   factor.table.resize(static_cast<std::size_t>(size));
   for (auto left = scanner.next_integer("the number of entries", 0, std::ssize(factor.table));
        left > 0; --left) {
@@ -134,6 +134,7 @@ Instance read_fg(Scanner& scanner) {
   FactorGraph graph(states);
   for (const FgFactor& factor : factors) {
     std::vector<std::uint32_t> scope;
+    scope.reserve(factor.labels.size());
     for (const std::int64_t label : factor.labels) {
       scope.push_back(static_cast<std::uint32_t>(std::ranges::lower_bound(labels.numbers, label) -
                                                  labels.numbers.begin()));

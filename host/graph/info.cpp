@@ -32,8 +32,8 @@ class BallSearch {
   bool is_tree(std::uint32_t center, int radius) {
     queue_.assign(1, {center, none, 0});
     seen_[center] = center;
-    for (std::size_t next = 0; next < queue_.size(); ++next) {
-      const Visit visit = queue_[next];
+    for (std::size_t next = 0; next < queue_.size();) {
+      const Visit visit = queue_[next++];
       for (std::uint32_t at = first_[visit.variable]; at < first_[visit.variable + 1]; ++at) {
         if (factors_[at] != visit.through && closes_cycle(factors_[at], visit, center, radius))
           return false;

@@ -40,6 +40,7 @@ CAVITY_INLINE void judge(Run& run, const Tally& tally) {
   ++run.sweeps;
   run.residual = tally.change;
   run.last_step = run.step;
+  run.closing = tally.change <= 100 * run.tolerance ? run.closing + 1 : 0;
   run.quiet = run.may_saturate && tally.visible <= run.tolerance ? run.quiet + 1 : 0;
   if (tally.change >= contradicted / 2) {
     run.outcome = Outcome::contradiction;

@@ -82,7 +82,7 @@ struct Math {
 
   /// Of x ≤ 0. It stops near the smallest normal number, which no sum with 1 in it can tell from 0.
   CAVITY_INLINE static Value exp(Value x) {
-    constexpr double ln2_high = 0.693145751953125;
+    constexpr double ln2_high = 45426.0 / 65536;
     x = greater(x, of(F::single ? -86 : -707));
     const Value k = nearest_integer(x * of(std::numbers::log2e));
     const Value r = (x - k * of(ln2_high)) - k * of(1.42860682030941723212e-6);

@@ -125,6 +125,8 @@ struct Run {
   Outcome outcome = Outcome::running;
   std::uint32_t sweeps = 0;
   double residual = 0;
+  /// Sweeps within 100 tolerances. The distance left is about a fifth of this many tolerances.
+  std::uint32_t closing = 0;
 
   // The controller's memory.
   double last_step = 1;

@@ -1,0 +1,23 @@
+// What the first lines of a list of edges show: titles, a header, and which column is which.
+#pragma once
+
+#include <array>
+
+#include "host/formats/cells.hpp"
+
+namespace cavity {
+
+struct Dialect {
+  std::size_t first_line = 1;
+  /// The header, or else the first edge.
+  std::size_t header_line = 0;
+  bool numbered = true;
+  std::array<std::size_t, 2> ends{0, 1};
+  /// Past the last cell if there is none.
+  std::size_t weight = 2;
+};
+
+/// Leaves the file rewound. With `may_be_matrix`, a square table of numbers is refused.
+Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix);
+
+}  // namespace cavity
