@@ -59,8 +59,7 @@ TEST_F(GraphFile, EveryUsualListGivesTheSameGraph) {
         "From,To,Type,Weight\n1,2,Undirected,3\n2,3,Undirected,-0.5\n",
         "1 2 {'weight': 3}\n2 3 {'a': 1, 'weight': np.float64(-0.5)}\n",
         "c\nc 12 34\np col 3 4\nn 1 9\ne 2 1 3\ne 1 2 3\ne 2 3 -0.5\ne 3 2 -0.5\n",
-        "%%MatrixMarket matrix coordinate real general\n%%GraphBLAS type double\n3 3 4\n1 1 nan\n1 "
-        "2 3\n2 1 3\n3 2 -.5\n",
+        "%%MatrixMarket matrix coordinate real general\n%%x\n3 3 4\n1 1 nan\n1 2 3\n2 1 3\n3 2 -.5",
         "%%matrixmarket MATRIX array real symmetric\n3 3\n7\n3\n0\n0\n-0.5\n1\n"}) {
     EXPECT_EQ(shown(read("g.txt", text)), "1-2:3 2-3:-0.5 3") << text;
   }
@@ -79,6 +78,7 @@ TEST_F(GraphFile, WhatIsNoListOfEdgesIsNotReadAsOne) {
        {std::pair{"0 1 1\n1 0 1\n1 1 0\n", "adjacency matrix"},
         {",0,1,2\n0,0,1,1\n1,1,0,1\n2,1,1,0\n", "adjacency matrix"},
         {"source,target\n#tag,b\nb,c\n", "line 2: this could be a comment or an edge"},
+        {"source,target,weight\na,b,n/a\nb,c,1\n", "line 2: a weight cannot be"},
         {"graph [\n node [\n", "GML"}}) {
     EXPECT_TRUE(mentions(message_of<InputError>([&] { return read("g.csv", text); }), cause));
   }

@@ -145,8 +145,8 @@ TEST(Extremes, ColdModelsAndLargeAlphabets) {
 TEST(Extremes, AParityCheckOnManyVariablesTakesLinearTime) {
   constexpr std::uint32_t length = 20'000;
   FactorGraph graph(std::vector(length, 2));
-  std::vector<Literal> literals;
-  for (std::uint32_t v = 0; v < length; ++v) literals.push_back({v, false});
+  std::vector<Literal> literals(length);
+  for (std::uint32_t v = 0; v < length; ++v) literals[v] = {v, false};
   graph.add_constraint(FactorKind::parity, literals);
   InstanceOptions options = on(graph);
   options.evidence.assign(length, 0);
@@ -185,7 +185,7 @@ TEST(Bp, ReportsEachDistinctFixedPoint) {
       value(belief_propagation(Ising{.beta = 0.8, .field = -0.01}, point.ensemble).magnetization),
       -0.96);
   // Both phases are stable here, and the disordered one has the greater free entropy.
-  const double disordered = std::log(10) + 1.5 * std::log1p(std::expm1(1.97) / 10);
+  const double disordered = std::numbers::ln10 + 1.5 * std::log1p(std::expm1(1.97) / 10);
   const Potts potts{.q = 10, .beta = 1.97};
   EXPECT_NEAR(value(belief_propagation(potts, point.ensemble).free_entropy), disordered, 1e-9);
   EXPECT_LT(

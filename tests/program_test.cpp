@@ -1,4 +1,5 @@
 // The `cavity` program, run as users run it.
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <sstream>
@@ -175,11 +176,11 @@ TEST_F(Program, EveryCommandGetsTheSameInstanceFromOneSeed) {
 TEST_F(Program, WritesMarginalsUnderTheInputsLabels) {
   const std::string graph = folder.write("g.csv", "source,target\n\"Smith, Jo\",=cmd\n=cmd,c\n");
   for (const std::string command : {"bp", "exact"}) {
-    ASSERT_EQ(
-        run(command + " hard-core --fugacity 1 --force --graph " + graph +
-            " --marginals m.csv --factor-marginals f.csv --local c,=cmd --local-marginals l.csv")
-            .status,
-        0);
+    ASSERT_EQ(run(fmt::format("{} hard-core --fugacity 1 --force --graph {} --marginals m.csv "
+                              "--factor-marginals f.csv --local c,=cmd --local-marginals l.csv",
+                              command, graph))
+                  .status,
+              0);
     const std::string marginals = contents(folder.file("m.csv"));
     EXPECT_TRUE(marginals.starts_with("variable,p0,p1\n\"Smith, Jo\",0."));
     EXPECT_TRUE(mentions(marginals, "\n'=cmd,0."));

@@ -105,6 +105,7 @@ Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix) {
   const auto numbers = std::find_if(first, lines.end(), numbered);
   const auto is_title = [&](const Line& line) {
     const auto& words = line.second;
+    if (dialect.header_line > 0) return false;
     const bool other_shape = words.size() != lines.back().second.size();
     if (dialect.numbered) return other_shape || (!to_integer(words[0]) && !to_integer(words[1]));
     return (other_shape && words.size() < 2) || (dialect.weight == 2 && words.size() > 2 &&

@@ -40,6 +40,11 @@ class LabelIndex {
   std::unordered_map<std::int64_t, std::uint32_t> numbers_;
 };
 
+/// A name with a number beside it is data, even if no vertex has that name.
+bool is_heading(const std::vector<std::string_view>& cells) {
+  return cells[0].empty() || (!to_integer(cells[0]) && (cells.size() != 2 || !to_real(cells[1])));
+}
+
 /// Calls `take(scanner, vertex, value)` for each row. A single column lists the vertices in order.
 template <class Take>
 void read_by_vertex(const std::filesystem::path& file, const Instance& instance, const Take& take) {
@@ -62,7 +67,7 @@ void read_by_vertex(const std::filesystem::path& file, const Instance& instance,
       continue;
     }
     const std::optional<std::uint32_t> vertex = cells.empty() ? std::nullopt : index.find(cells[0]);
-    if (cells.empty() || (!vertex && rows == 0 && line < 5 && !to_integer(cells[0]))) continue;
+    if (cells.empty() || (!vertex && rows == 0 && line < 5 && is_heading(cells))) continue;
     if (!vertex)
       scanner.fail(fmt::format("the instance has no vertex '{}'", cells[0].substr(0, 40)));
     if (cells.size() != 2) scanner.fail("a row needs a vertex and its value, and nothing else");
