@@ -32,7 +32,8 @@ def large_graphs() -> None:
             if name == "list.txt":
                 print_row(f"`graph generate {size}`, with writing", "10 s", f"{seconds:.1f}")
             # Without its --beta, the model is refused as soon as the file has been read.
-            rate = file.stat().st_size / seconds_of(f"exact ising --graph {file}") / 1e6
+            times = sorted(seconds_of(f"exact ising --graph {file}") for _ in range(3))
+            rate = file.stat().st_size / times[1] / 1e6
             print_row(f"reading {file.suffix}, {instance}", "100 MB/s", f"{rate:.0f}")
             file.unlink()
 

@@ -30,6 +30,17 @@ bool reduce(FactorKind kind, std::vector<Literal>& literals) {
   return !flipped || !literals.empty();
 }
 
+bool has_repeat(std::span<const Literal> literals) {
+  if (literals.size() > 16) {
+    std::vector sorted(literals.begin(), literals.end());
+    std::ranges::sort(sorted, {}, &Literal::variable);
+    return std::ranges::adjacent_find(sorted, {}, &Literal::variable) != sorted.end();
+  }
+  return std::ranges::any_of(literals, [&](const Literal& literal) {
+    return std::ranges::count(literals, literal.variable, &Literal::variable) > 1;
+  });
+}
+
 class CnfReader {
  public:
   explicit CnfReader(Scanner& scanner) : scanner_(scanner) {}
@@ -44,7 +55,6 @@ class CnfReader {
     const std::size_t announced =
         scanner_.integer(scanner_.word(), "the number of clauses", 0, max_vertices);
     graph_ = FactorGraph(std::vector(variables, 2));
-    last_use_.assign(variables, -1);
     // SATLIB ends its files with a line of '%' and one of '0'.
     for (std::string_view word = scanner_.next_word(); !word.empty() && word != "%";
          word = scanner_.next_word()) {
@@ -65,29 +75,24 @@ class CnfReader {
   void add(std::int64_t number) {
     if (number != 0) {
       literals_.push_back({static_cast<std::uint32_t>(std::abs(number) - 1), number < 0});
-      repeats_ = std::exchange(last_use_[literals_.back().variable], listing_.entries) ==
-                     listing_.entries ||
-                 repeats_;
       return;
     }
     ++listing_.entries;
     clauses_ += kind_ == FactorKind::clause ? 1 : 0;
-    listing_.self_loops += repeats_ ? 1 : 0;
-    if (!repeats_ || reduce(kind_, literals_)) graph_.add_constraint(kind_, literals_);
+    const bool repeats = has_repeat(literals_);
+    listing_.self_loops += repeats ? 1 : 0;
+    if (!repeats || reduce(kind_, literals_)) graph_.add_constraint(kind_, literals_);
     literals_.clear();
     kind_ = FactorKind::clause;
-    repeats_ = false;
   }
 
   Scanner& scanner_;
   FactorGraph graph_;
   Listing listing_;
   std::size_t clauses_ = 0;
-  std::vector<std::int64_t> last_use_;
   // Of the constraint being read.
   FactorKind kind_ = FactorKind::clause;
   std::vector<Literal> literals_;
-  bool repeats_ = false;
 };
 
 using Lists = std::vector<std::vector<std::uint32_t>>;

@@ -32,6 +32,7 @@ class EdgeReader {
 
   Instance read(bool may_have_header) {
     std::optional<std::int64_t> announced;
+    ends_.reserve(2 * scanner_.lines());
     while (scanner_.next_raw_line()) {
       const std::string_view line = scanner_.rest();
       if (line.front() != '#' && line.front() != '%') {

@@ -12,6 +12,8 @@
 namespace cavity {
 
 std::optional<double> to_real(std::string_view word) {
+  // Tables of constraints are made of single digits, and std::from_chars is slow to start.
+  if (word.size() == 1 && word[0] >= '0' && word[0] <= '9') return word[0] - '0';
   if (word.starts_with('+')) word.remove_prefix(1);
   double value = 0;
   const char* end = std::to_address(word.end());

@@ -1,6 +1,7 @@
 // Lines, words and numbers of a large text file, with the line number for every message.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -80,6 +81,7 @@ class Scanner {
   [[nodiscard]] std::size_t vertex_count(std::string_view word) const;
 
   [[nodiscard]] std::size_t size() const { return text_.size(); }
+  [[nodiscard]] std::size_t lines() const { return std::ranges::count(text_, line_end_) + 1; }
   [[nodiscard]] std::size_t line_number() const { return number_; }
   [[nodiscard]] std::string place() const;
   [[noreturn]] void fail(std::string_view cause) const;

@@ -101,6 +101,8 @@ Instance read_uai(Scanner& scanner) {
     }
   }
   FactorGraph graph(states);
+  // An entry takes two bytes of the file or more, and memory that is never written costs nothing.
+  graph.reserve_entries(scanner.size() / 2);
   std::vector<double> table;
   for (const auto& scope : scopes) {
     double size = 1;

@@ -16,6 +16,7 @@ FactorGraph::FactorGraph(std::vector<int> states) : states_(std::move(states)) {
       throw InputError(
           fmt::format("a variable may have from 1 to {} states, not {}", max_states, count));
     }
+    binary_ = binary_ && count == 2;
   }
 }
 
@@ -36,7 +37,7 @@ void FactorGraph::add_table(std::span<const std::uint32_t> scope, std::span<cons
     if (variable >= states_.size())
       throw InputError(fmt::format("there is no variable {}", variable));
     if (std::ranges::count(scope, variable) > 1) throw InputError("a table names a variable twice");
-    size *= states_[variable];
+    size *= binary_ ? 2 : states_[variable];
   }
   if (size != static_cast<double>(weights.size())) {
     throw InputError(
@@ -53,7 +54,7 @@ void FactorGraph::add_table(std::span<const std::uint32_t> scope, std::span<cons
 
 void FactorGraph::add_constraint(FactorKind kind, std::span<const Literal> literals) {
   const auto binary = [&](const Literal& literal) {
-    return literal.variable < states_.size() && states_[literal.variable] == 2;
+    return literal.variable < states_.size() && (binary_ || states_[literal.variable] == 2);
   };
   if (kind == FactorKind::table || !std::ranges::all_of(literals, binary)) {
     throw InputError("a constraint needs a kind, and variables with two states");

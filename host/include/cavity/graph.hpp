@@ -47,6 +47,8 @@ class FactorGraph {
   void add_table(std::span<const std::uint32_t> scope, std::span<const double> weights);
   void add_constraint(FactorKind kind, std::span<const Literal> literals);
 
+  void reserve_entries(std::size_t count) { entries_.reserve(count); }
+
   [[nodiscard]] const std::vector<int>& states() const { return states_; }
   [[nodiscard]] std::size_t factors() const { return kinds_.size(); }
   [[nodiscard]] FactorKind kind(std::size_t factor) const { return kinds_[factor]; }
@@ -66,6 +68,7 @@ class FactorGraph {
   void close(FactorKind kind);
 
   std::vector<int> states_;
+  bool binary_ = true;  ///< spares a cache miss for each literal
   std::vector<FactorKind> kinds_;
   std::vector<std::size_t> first_socket_{0};
   std::vector<std::uint32_t> sockets_;
