@@ -53,10 +53,13 @@ add_library(cavity_host OBJECT
   io/text.cpp
   model/block_model.cpp
   model/channel.cpp
+  model/code.cpp
   model/constraint.cpp
   model/custom.cpp
   model/ensemble.cpp
   model/field.cpp
+  model/ksat.cpp
+  model/pair.cpp
   model/parameters.cpp
   model/point.cpp
   model/potts.cpp
@@ -64,17 +67,20 @@ add_library(cavity_host OBJECT
   model/setting.cpp
   population/executor.cpp
   population/runner.cpp
+  reconstruct/depths.cpp
   reconstruct/fixed_point.cpp
   reconstruct/posteriors.cpp
   reconstruct/reconstruct.cpp
   reconstruct/relaxation.cpp
-  reference/channel.cpp
-  reference/constraint.cpp
-  reference/potts.cpp
-  reference/propagation.cpp
+  symmetric/one_number.cpp
+  symmetric/solve.cpp
+  theory/ising.cpp
+  threshold/branch_finder.cpp
   threshold/edge.cpp
   threshold/integer.cpp
   threshold/rigidity.cpp
+  threshold/root.cpp
+  threshold/root_finder.cpp
   threshold/threshold.cpp
   threshold/transitions.cpp
   threshold/variation.cpp
@@ -82,9 +88,10 @@ add_library(cavity_host OBJECT
 target_link_libraries(cavity_host PRIVATE
   cavity::extend Boost::headers Eigen3::Eigen ${CAVITY_FMT})
 target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
-set_source_files_properties(
-  reference/channel.cpp reference/constraint.cpp reference/potts.cpp reference/propagation.cpp
-  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set(references carried channel clauses code constraint pair potts propagation)
+list(TRANSFORM references REPLACE .+ reference/\\0.cpp)
+target_sources(cavity_host PRIVATE ${references})
+set_source_files_properties(${references} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Eigen's own SIMD would round differently on different processors.
 target_compile_definitions(cavity_host PRIVATE
   CAVITY_VERSION="${PROJECT_VERSION}" EIGEN_DONT_VECTORIZE)

@@ -30,7 +30,7 @@ target_link_libraries(cavity_cuda PRIVATE cavity::extend)
 _cavity_add_per_set(cavity_cpu cpu/bp_kernels.hpp kernels/bp/job.hpp
   "const bp::CpuKernels* bp::cpu_kernels<SET>()")
 
-set(rules channel constraint potts)
+set(rules carried_clause carried_pair channel clause code constraint pair potts warning)
 list(TRANSFORM rules REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/rules/\\0.hpp)
 foreach(rule IN LISTS rules)
   _cavity_add_cpu_rule(cavity_cpu ${rule})

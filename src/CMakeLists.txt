@@ -15,6 +15,8 @@ add_executable(cavity_program
   options.cpp
   reconstruct.cpp
   report.cpp
+  rs.cpp
+  survey.cpp
   theory.cpp
   threshold.cpp)
 set_target_properties(cavity_program PROPERTIES

@@ -54,7 +54,9 @@ struct Command {
 Command threshold_command();
 Command reconstruct_command();
 Command bounds_command();
-Command variational_command();
+Command rs_command();
+Command survey_command();
+std::vector<Command> theory_commands();
 std::vector<Command> graph_commands();
 Command bp_command();
 Command exact_command();

@@ -38,6 +38,11 @@ int run_generate(Arguments arguments) {
   const std::vector<Point> points = read_points(arguments, Parameter::Use::instance);
   if (points.size() > 1)
     throw InputError("--to takes one instance, so give one value for each option");
+  if (arguments.text("--couplings") || arguments.text("--random-field")) {
+    throw InputError(
+        "random couplings and fields are not written; give them to the command that reads the "
+        "file");
+  }
   const std::string target = read_target(arguments);
   const std::optional<std::string> truth = arguments.text("--truth");
   if (truth) check_writable(arguments, "--truth", *truth);

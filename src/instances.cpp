@@ -79,8 +79,6 @@ std::vector<Option> instance_options() {
         {"--factors", "FILE", "A factor graph, in place of a model and an ensemble", group},
         file_format_option(),
         {"--evidence", "FILE", "Observed states of a factor graph, in UAI's format", group},
-        {"--couplings", "NAME", "ferro, pm or gaussian (default: the graph's weights, or ferro)",
-         group},
         {"--fields", "FILE", "A label and an Ising field in each row", group},
         {"--truth", "FILE", "A label and a class in each row, for accuracy and a planted start",
          group},
@@ -99,9 +97,7 @@ InstanceRequest read_instance_request(Arguments arguments) {
   if (factors) arguments.given.try_emplace("model", "factors");
   InstanceRequest request{read_points(arguments, Parameter::Use::instance),
                           {.graph_seed = read_seed(arguments, "--graph-seed"),
-                           .instances = arguments.small_integer("--instances").value_or(1),
-                           .couplings = static_cast<Couplings>(arguments.choice(
-                               "--couplings", {"auto", "ferro", "pm", "gaussian"}))}};
+                           .instances = arguments.small_integer("--instances").value_or(1)}};
   const std::string option = factors ? "--factors" : "--graph";
   if (const std::optional<std::string> file = arguments.text(option)) {
     const ReadOptions options = read_read_options(arguments);

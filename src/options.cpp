@@ -44,6 +44,16 @@ std::vector<double> read_priors(const Arguments& arguments) {
   return priors;
 }
 
+std::vector<double> read_values(const Parameter& parameter, const std::string& text) {
+  if (parameter.type == Parameter::Type::flag) return {1};
+  if (parameter.type != Parameter::Type::choice) return parse_scan(text, option_name(parameter));
+  const std::vector<std::string> names(parameter.choices.begin(), parameter.choices.end());
+  std::vector<double> values;
+  for (const std::string_view word : split(text, ","))
+    values.push_back(static_cast<double>(choose(option_name(parameter), word, names)));
+  return values;
+}
+
 std::vector<std::string> models_for(Parameter::Use use) {
   return use == Parameter::Use::tree ? model_names() : instance_model_names();
 }
@@ -88,7 +98,7 @@ std::vector<Option> point_options(Parameter::Use use) {
       {"model", "NAME", fmt::to_string(fmt::join(models_for(use), ", ")), "Positionals"}};
   for (const Parameter& parameter : parameters()) {
     if (parameter.use != Parameter::Use::any && parameter.use != use) continue;
-    constexpr std::array values{"INTEGERS", "NUMBERS", ""};
+    constexpr std::array values{"INTEGERS", "NUMBERS", "", "NAMES"};
     options.push_back({option_name(parameter), values.at(static_cast<std::size_t>(parameter.type)),
                        std::string(parameter.help),
                        parameter.owner == Parameter::Owner::model ? model : ensemble});
@@ -113,9 +123,7 @@ std::vector<Point> read_points(const Arguments& arguments, Parameter::Use use) {
   for (const Parameter& parameter : parameters()) {
     const std::optional<std::string> text = arguments.text(option_name(parameter));
     if (!text) continue;
-    axes.emplace_back(parameter.name, parameter.type == Parameter::Type::flag
-                                          ? std::vector{1.0}
-                                          : parse_scan(*text, option_name(parameter)));
+    axes.emplace_back(parameter.name, read_values(parameter, *text));
   }
   return scan(base, axes);
 }

@@ -1,6 +1,6 @@
 #include "cavity/threshold.hpp"
 
-#include <array>
+#include <fmt/ranges.h>
 
 #include "cavity/text.hpp"
 #include "src/options.hpp"
@@ -9,15 +9,22 @@
 namespace cavity::program {
 namespace {
 
+/// In the order of `Kind`, and then another name for the first.
+std::vector<std::string> kind_names() {
+  std::vector<std::string> names;
+  for (int kind = 0; kind <= static_cast<int>(Kind::decoding); ++kind)
+    names.push_back(to_string(static_cast<Kind>(kind)));
+  names.emplace_back("clustering");
+  return names;
+}
+
 std::vector<Kind> read_kinds(const Arguments& arguments) {
-  constexpr std::array meanings{Kind::reconstruction, Kind::reconstruction, Kind::condensation,
-                                Kind::kesten_stigum, Kind::rigidity};
-  const std::string text = arguments.text("--kind").value_or("reconstruction");
+  const std::optional<std::string> text = arguments.text("--kind");
+  if (!text) return {};
+  const std::vector<std::string> names = kind_names();
   std::vector<Kind> kinds;
-  for (const std::string_view word : split(text, ",")) {
-    kinds.push_back(meanings.at(
-        choose("--kind", word,
-               {"reconstruction", "clustering", "condensation", "kesten-stigum", "rigidity"})));
+  for (const std::string_view word : split(*text, ",")) {
+    kinds.push_back(static_cast<Kind>(choose("--kind", word, names) % (names.size() - 1)));
   }
   return kinds;
 }
@@ -55,11 +62,15 @@ Command threshold_command() {
       "  cavity threshold potts --q 5,7,10,15 --children 2\n"
       "  cavity threshold potts --q 4 --children 9 --antiferro --tol 5e-6\n"
       "  cavity threshold coloring --q 3:6 --vary degree --kind clustering,condensation\n"
-      "  cavity threshold nae --arity 5 --kind clustering,rigidity\n"
+      "  cavity threshold ksat --arity 4 --kind clustering,condensation,satisfiability --tol 0.01\n"
+      "  cavity threshold potts --q 10 --degree 3 --vary beta --kind spinodal,coexistence\n"
+      "  cavity threshold ising --couplings pm --field 0.2 --poisson 3 --kind spin-glass\n"
+      "  cavity threshold ldpc --degree 3 --arity 6 --medium bec,bsc,awgn\n"
       "  cavity threshold channel --matrix channel.csv --children 3",
       join({point_options(),
             {{"--kind", "KINDS",
-              "reconstruction (default; also clustering), condensation, kesten-stigum, rigidity",
+              fmt::format("One or more of {} (default: the first, which the last also names)",
+                          fmt::join(kind_names(), ", ")),
               group},
              vary_option(),
              root_option(),

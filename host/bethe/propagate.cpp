@@ -132,18 +132,21 @@ class Propagation {
   void add(std::vector<Case> cases) {
     const std::vector<bool> cyclic = find_components(cases.front().specification).cyclic;
     const bool forest = std::ranges::count(cyclic, true) == 0;
-    // What the sets of one job must have in common. Fields are told apart by their first use.
-    std::map<std::tuple<Precision, bp::Node, int, bool, bool, std::size_t>, std::vector<MessageSet>>
+    // What the sets of one job must have in common. Arrays are numbered by their first use.
+    std::map<std::tuple<Precision, bp::Node, int, bool, std::size_t, std::size_t>,
+             std::vector<MessageSet>>
         alike;
-    std::map<SharedValues, std::size_t> fields;
+    std::map<SharedValues, std::size_t> arrays;
+    const auto number_of = [&](const SharedValues& values) {
+      return arrays.try_emplace(values, arrays.size()).first->second;
+    };
     for (Case& one : cases) {
       const auto on = std::make_shared<const Case>(std::move(one));
       const Specification& model = on->specification;
       const Plan plan = make_plan(model, options_, forest);
       endings_.try_emplace({on->row, on->index}, points_[on->row], plan);
       auto& sets = alike[{plan.precision, model.node, model.q, model.affinity.empty(),
-                          model.couplings == nullptr,
-                          fields.try_emplace(model.fields, fields.size()).first->second}];
+                          number_of(model.couplings), number_of(model.fields)}];
       for (int number = 0; number < std::ssize(plan.starts); ++number)
         sets.push_back({on, plan.run, plan.starts[number], number});
     }

@@ -76,9 +76,6 @@ class Specifier {
 
  private:
   void check_options(const std::string& name, bool of_factors) const {
-    if (options_.couplings != Couplings::automatic && name != "ising" && name != "potts") {
-      throw InputError("--couplings applies to ising and potts");
-    }
     if (!options_.fields.empty() && name != "ising") throw InputError("--fields applies to ising");
     if (!options_.evidence.empty() && !of_factors)
       throw InputError("--evidence applies to a factor graph");
@@ -129,7 +126,7 @@ class Specifier {
       throw InputError("--antiferro needs --eps above 1 - 1/q");
     model.prior[0] = point.get("field").value_or(0);
     if (ising) model.prior[1] = -model.prior[0];
-    model.couplings = couplings();
+    model.couplings = couplings(point.get("couplings"));
     model.fields = fields(point.get("random-field").value_or(0));
     if (std::isinf(*beta)) {
       if (ising || model.couplings) {
@@ -184,10 +181,12 @@ class Specifier {
     model.log_matrix = logs_of(rows);
   }
 
-  SharedValues couplings() {
+  SharedValues couplings(std::optional<double> choice) {
     const Graph& graph = *instance_->graph();
-    if (couplings_ || options_.couplings == Couplings::ferro) return couplings_;
-    if (options_.couplings == Couplings::automatic) {
+    const auto kind = static_cast<Couplings>(choice.value_or(0));
+    SharedValues& shared = couplings_[choice];
+    if (shared || (choice && kind == Couplings::ferro)) return shared;
+    if (!choice) {
       if (instance_->listing.conflicts > 0) {
         throw InputError(
             fmt::format("{} edges of the graph have two different weights. Give --multigraph to "
@@ -200,17 +199,16 @@ class Specifier {
             "a weight of the graph is not a number of at most 1e9. Give --couplings to use none");
       }
       if (std::ranges::count(graph.weights, 1.0) < std::ssize(graph.weights))
-        couplings_ = {instance_, &graph.weights};
-      return couplings_;
+        shared = {instance_, &graph.weights};
+      return shared;
     }
     Random random(key_.with("couplings"));
     std::vector<double> drawn(graph.edges.size());
     for (double& coupling : drawn) {
-      coupling = options_.couplings == Couplings::gaussian
-                     ? random.gaussian()
-                     : std::copysign(1, random.uniform() - 0.5);
+      coupling = kind == Couplings::gaussian ? random.gaussian()
+                                             : std::copysign(1, random.uniform() - 0.5);
     }
-    return couplings_ = std::make_shared<std::vector<double>>(std::move(drawn));
+    return shared = std::make_shared<std::vector<double>>(std::move(drawn));
   }
 
   SharedValues fields(double spread) {
@@ -227,7 +225,7 @@ class Specifier {
   std::shared_ptr<const Instance> instance_;
   const InstanceOptions& options_;
   Key key_;
-  SharedValues couplings_;
+  std::map<std::optional<double>, SharedValues> couplings_;
   std::map<double, SharedValues> fields_;
 };
 

@@ -29,7 +29,11 @@ bool is_proved(const SymmetricChannel& channel, const kernels::Inputs& offspring
          std::ranges::max(offspring_shares(offspring)) == 1;
 }
 
-void refuse_side_information(const Problem& problem) {
+void check_applies(const Problem& problem) {
+  if (problem.carried()) {
+    throw InputError(
+        "the bounds need one channel for all edges; threshold --kind kesten-stigum does not");
+  }
   if (problem.observer.informs() || problem.observer.init < 1) {
     throw InputError(
         "the bounds are for all the leaves and nothing else: leave out --reveal, --tilt and "
@@ -96,7 +100,7 @@ Bounds bounds(const Model& model, const Ensemble& ensemble, const std::string& v
   const ThresholdOptions options{.vary = vary};
   const Variation variation(point, options);
   const Problem& problem = variation.problem();
-  refuse_side_information(problem);
+  check_applies(problem);
   Bounds result{point, variation.name(), variation.kesten_stigum()};
   if (model.name == "coloring" && result.vary != "q")
     result.coloring = coloring_bounds(problem.rule.width);
@@ -127,7 +131,7 @@ std::vector<TrialComplexity> variational_curve(const Model& model, const Ensembl
                                                std::vector<double> mu) try {
   const Point point{model, ensemble};
   const Problem problem = make_problem(point, Root::offspring, 0);
-  refuse_side_information(problem);
+  check_applies(problem);
   const std::optional<SymmetricChannel> channel = channel_of(problem, problem.control);
   if (!channel) {
     throw InputError(

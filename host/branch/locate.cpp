@@ -29,13 +29,13 @@ constexpr double work_limit = 1e14;
 
 class Locator {
  public:
-  Locator(const Branch& branch, Search search) : branch_(branch), search_(std::move(search)) {
+  Locator(const Curve& curve, Search search) : curve_(curve), search_(std::move(search)) {
     set_window(search_.window.center, search_.window.half_width);
   }
 
   Located run() {
     for (int round = 0; round < max_rounds; ++round) {
-      const std::vector<Sample> fresh = branch_.sample(plan(round));
+      const std::vector<Sample> fresh = curve_.sample(plan(round), search_.start);
       if (boost_ < largest_boost && too_small(fresh)) {
         boost_ *= 4;
         samples_.clear();
@@ -54,17 +54,16 @@ class Locator {
 
  private:
   /// Spends `wanted_updates_` first on longer runs, then on larger ones, then on more.
-  [[nodiscard]] std::vector<Task> plan(int round) const {
-    const Session& session = branch_.session();
+  [[nodiscard]] std::vector<Probe> plan(int round) const {
+    const Session& session = *curve_.session;
     const auto& nodes = search_.landmark.type == equal_areas ? spread_nodes : centered_nodes;
-    const std::uint32_t least = least_members(session.backend(), branch_.problem(),
+    const std::uint32_t least = least_members(session.backend(), *curve_.problem,
                                               search_.steered ? search_.window.at(-1) : 0.3);
     // Fewer than two runs of each kind would leave the jackknife nothing to leave out.
     int replicas = std::max(2, session.options().replicas.value_or(4));
-    const std::uint32_t usual = default_members(branch_.problem(), 8192, 2048);
-    std::uint32_t members = chosen_members(session.options(), branch_.problem(), usual);
-    members =
-        std::max(members, least * (least > fewest_members(branch_.problem()) ? size_ratio : 4));
+    const std::uint32_t usual = default_members(*curve_.problem, 8192, 2048);
+    std::uint32_t members = chosen_members(session.options(), *curve_.problem, usual);
+    members = std::max(members, least * (least > fewest_members(*curve_.problem) ? size_ratio : 4));
     members = std::max(members, boost_ > 1 ? boost_ * usual : 0);
     const auto block_needed = [&] {
       return wanted_updates_ / (2.0 * members * replicas * std::ssize(nodes));
@@ -76,21 +75,18 @@ class Locator {
     const auto small =
         std::max(least, static_cast<std::uint32_t>(whole_chunks(members / size_ratio)));
 
-    std::vector<Task> tasks;
+    std::vector<Probe> probes;
     const Key key = search_.key.with(round);
     for (const double node : nodes) {
       for (int i = 0; i < 2 * replicas; ++i) {
         const bool large = i < replicas;
         const kernels::Schedule schedule{warmup_, 2, large ? block : 2 * block,
                                          search_.measure_every};
-        const double abscissa = search_.window.at(node);
-        const std::uint32_t size = large ? members : small;
-        const Key own = key.with(tasks.size());
-        tasks.push_back(search_.steered ? branch_.hold(abscissa, search_.start, size, schedule, own)
-                                        : branch_.fix(abscissa, size, schedule, own));
+        probes.push_back(
+            {search_.window.at(node), large ? members : small, schedule, key.with(probes.size())});
       }
     }
-    return tasks;
+    return probes;
   }
 
   /// Whether noise, and not the branch, is what the controller could not cope with.
@@ -129,7 +125,7 @@ class Locator {
     half_width = std::min({half_width, widest_, room / 2});
     if (search_.steered && search_.landmark.type != equal_areas) {
       // The branch is singular at both ends of the order parameter's range.
-      const double top = branch_.problem().max_order;
+      const double top = curve_.problem->max_order;
       center = std::clamp(center, std::max(search_.lowest, search_.least_center), search_.highest);
       half_width = std::min(half_width, 0.75 * std::min(center, top - center));
     }
@@ -197,8 +193,8 @@ class Locator {
     }
     const double needed = resolved ? std::pow(goal.error / tolerance, 2) : 2;
     const double done = recorded_updates();
-    const double floats = make_task(branch_.problem(), 1, {}, Key()).job.floats_per_update() *
-                          branch_.problem().rule.parts;
+    const double floats = make_task(*curve_.problem, 1, {}, Key()).job.floats_per_update() *
+                          curve_.problem->rule.parts;
     if (needed * done * floats > (resolved ? work_limit : work_limit / 100)) return false;
     // The error is itself uncertain, so a long way is not gone in one round.
     const double growth = std::clamp(std::min(1.25 * needed, 3 + 0.4 * needed), 1.5, max_growth);
@@ -239,7 +235,7 @@ class Locator {
     return updates * 8 / 9;
   }
 
-  const Branch& branch_;
+  const Curve& curve_;
   Search search_;
   std::vector<Sample> samples_;
   Located result_;
@@ -274,8 +270,21 @@ Window first_window(const std::vector<SurveyPoint>& points, std::size_t index, d
 
 }  // namespace
 
+Located locate(const Curve& curve, Search search) {
+  return Locator(curve, std::move(search)).run();
+}
+
 Located locate(const Branch& branch, Search search) {
-  return Locator(branch, std::move(search)).run();
+  const auto sample = [&branch, steered = search.steered](std::span<const Probe> probes,
+                                                          double start) {
+    std::vector<Task> tasks;
+    for (const auto& [abscissa, members, schedule, key] : probes) {
+      tasks.push_back(steered ? branch.hold(abscissa, start, members, schedule, key)
+                              : branch.fix(abscissa, members, schedule, key));
+    }
+    return branch.sample(tasks);
+  };
+  return locate(Curve{&branch.session(), &branch.problem(), sample}, std::move(search));
 }
 
 Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance) {

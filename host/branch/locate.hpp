@@ -48,6 +48,23 @@ struct Located {
   }
 };
 
+/// One run that a search asks for. Its schedule has two blocks.
+struct Probe {
+  double abscissa;
+  std::uint32_t members;
+  kernels::Schedule schedule;
+  Key key;
+};
+
+/// Fixed points along an abscissa, however they are reached.
+struct Curve {
+  Session* session;
+  const Problem* problem;  ///< near the landmark, for the sizes of the runs
+  /// `start` is the search's latest guess at the knob.
+  std::function<std::vector<Sample>(std::span<const Probe> probes, double start)> sample;
+};
+
+Located locate(const Curve& curve, Search search);
 Located locate(const Branch& branch, Search search);
 
 /// A search for the fold near the survey's point of this index.

@@ -195,7 +195,7 @@ Shape with_side_information(Survey& survey) {
 }  // namespace
 
 Shape classify(Survey& survey, std::optional<double> linear, double tolerance) {
-  if (survey.branch().problem().observer.informs()) return with_side_information(survey);
+  if (survey.branch().problem().informs()) return with_side_information(survey);
   std::optional<Shape> shape;
   for (bool smoothed = false; !shape;) {
     const std::optional<std::size_t> best = survey.weakest();

@@ -240,7 +240,7 @@ class Enumerator {
 }  // namespace
 
 std::vector<Observables> enumerate_depths(const Problem& problem, int depth) {
-  if (!problem.broadcast) throw InputError("--enumerate does not apply to a rule of your own");
+  if (!problem.broadcast) throw InputError("--enumerate needs one channel for all edges");
   const Enumerator enumerator(problem);
   Budget budget(work_limit);
   std::vector<Observables> depths;

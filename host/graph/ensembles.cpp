@@ -16,8 +16,8 @@ namespace {
 
 const std::vector<std::pair<std::string, std::vector<std::string_view>>>& models() {
   static const std::vector<std::pair<std::string, std::vector<std::string_view>>> all{
-      {"ising", {"beta", "temperature", "antiferro", "field", "random-field"}},
-      {"potts", {"q", "eps", "beta", "temperature", "antiferro", "field"}},
+      {"ising", {"beta", "temperature", "antiferro", "couplings", "field", "random-field"}},
+      {"potts", {"q", "eps", "beta", "temperature", "antiferro", "couplings", "field"}},
       {"coloring", {"q"}},
       {"hard-core", {"fugacity"}},
       {"sbm", {"q", "cin", "cout", "noise"}},
@@ -79,7 +79,7 @@ void check_instance_point(const Point& point) {
     throw InputError(fmt::format("--{} does not apply to {} on an instance, which takes --{}",
                                  parameter, name, fmt::join(model->second, ", --")));
   }
-  check_values(point.model.values, Parameter::Owner::model);
+  check_values(point.model);
   check_values(point.ensemble.values, Parameter::Owner::ensemble);
 }
 

@@ -8,7 +8,8 @@
 #include "cavity/bench.hpp"
 #include "cavity/bounds.hpp"
 #include "cavity/inference.hpp"
-#include "cavity/reconstruct.hpp"
+#include "cavity/symmetric.hpp"
+#include "cavity/theory.hpp"
 #include "cavity/threshold.hpp"
 #include "host/channel/tables.hpp"
 #include "host/model/parameters.hpp"
@@ -46,6 +47,16 @@ Row columns_of(const Point& point, const Observables& values) {
   return row + density_column(point, values.density);
 }
 
+Row columns_of(const Effort& effort) {
+  return {
+      {"generations", effort.generations},
+      {"population", effort.population},
+      {"replicas", std::int64_t{effort.replicas}},
+      {"method", name_of(effort.method, std::array{"iterated", "steered", "enumerated", "exact"})},
+      {"updates_per_second", effort.updates_per_second},
+      {"status", to_string(effort.status)}};
+}
+
 Cell list_of(const std::vector<std::string>& names) {
   return names.empty() ? Cell() : Cell(fmt::to_string(fmt::join(names, " ")));
 }
@@ -63,7 +74,13 @@ std::string to_string(Backend backend) {
 }
 
 std::string to_string(Kind kind) {
-  return name_of(kind, std::array{"reconstruction", "condensation", "kesten-stigum", "rigidity"});
+  return name_of(kind, std::array{"reconstruction", "condensation", "kesten-stigum", "rigidity",
+                                  "satisfiability", "ferromagnetic", "spinodal", "coexistence",
+                                  "spin-glass", "decoding"});
+}
+
+std::string to_string(Boundary boundary) {
+  return name_of(boundary, std::array{"auto", "free", "plus"});
 }
 
 std::string to_string(Transition transition) {
@@ -78,6 +95,8 @@ Row to_row(const Point& point) {
     Cell& cell = row.emplace_back(parameter.name, *value).second;
     if (parameter.type == Parameter::Type::integer) cell = static_cast<std::int64_t>(*value);
     if (parameter.type == Parameter::Type::flag) cell = *value != 0;
+    if (parameter.type == Parameter::Type::choice)
+      cell = std::string(parameter.choices[static_cast<std::size_t>(*value)]);
   }
   if (point.model.tables && !point.model.tables->priors.empty()) {
     row.emplace_back("priors", fmt::to_string(fmt::join(point.model.tables->priors, ",")));
@@ -90,12 +109,74 @@ Row to_row(const Point& point) {
 
 Row to_row(const Reconstruction& result) {
   return to_row(result.point) + columns_of(result.point, result) +
-         Row{{"generations", result.generations},
-             {"population", result.population},
-             {"replicas", std::int64_t{result.replicas}},
-             {"method", name_of(result.method, std::array{"iterated", "steered", "enumerated"})},
-             {"updates_per_second", result.updates_per_second},
-             {"status", to_string(result.status)}};
+         columns_of(Effort{result.status, result.method, result.generations, result.population,
+                           result.replicas, result.updates_per_second});
+}
+
+Row to_row(const SymmetricSolution& result) {
+  const std::string& model = result.point.model.name;
+  Row row = to_row(result.point) + Row{{"start", to_string(result.start)},
+                                       {"free_entropy", result.free_entropy},
+                                       {"energy", result.energy},
+                                       {"entropy", result.entropy}};
+  if (model != "hard-core") row.emplace_back("magnetization", result.magnetization);
+  row = row + density_column(result.point, result.density) +
+        Row{{"overlap", result.overlap}, {"stability", result.stability}};
+  if (model == "ldpc") row.emplace_back("bit_error", result.bit_error);
+  return row + columns_of(result);
+}
+
+Row to_row(const SurveySolution& result) {
+  return to_row(result.point) + Row{{"complexity", result.complexity}, {"frozen", result.frozen}} +
+         columns_of(result);
+}
+
+Row to_row(const CurieWeiss& result) {
+  Row row{{"beta", result.beta}, {"field", result.field}};
+  if (result.spins) row = row + Row{{"n", *result.spins}, {"log_z", cell_of(result.log_z)}};
+  return row + Row{{"free_entropy", result.free_entropy},
+                   {"magnetization", result.magnetization},
+                   {"abs_magnetization", result.abs_magnetization},
+                   {"energy", result.energy},
+                   {"entropy", result.entropy},
+                   {"status", to_string(Status::ok)}};
+}
+
+std::vector<Row> histogram_rows(const CurieWeiss& result) {
+  std::vector<Row> rows;
+  rows.reserve(result.law.size());
+  for (const double probability : result.law) {
+    const std::int64_t spins = std::ssize(result.law) - 1;
+    rows.push_back({{"beta", result.beta},
+                    {"field", result.field},
+                    {"n", spins},
+                    {"magnetization", static_cast<double>(2 * std::ssize(rows) - spins) /
+                                          static_cast<double>(spins)},
+                    {"probability", probability}});
+  }
+  return rows;
+}
+
+Row to_row(const RegularTree& result) {
+  Row row{{"degree", std::int64_t{result.degree}}, {"beta", result.beta}, {"field", result.field}};
+  if (result.depth) {
+    row = row + Row{{"tree-depth", std::int64_t{*result.depth}},
+                    {"vertices", cell_of(result.vertices)},
+                    {"log_z", cell_of(result.log_z)},
+                    {"root_magnetization", cell_of(result.root_magnetization)}};
+  }
+  return row + Row{{"free_entropy", result.free_entropy},
+                   {"magnetization", result.magnetization},
+                   {"status", to_string(Status::ok)}};
+}
+
+Row to_row(const Annealed& result) {
+  return {{"degree", std::int64_t{result.degree}},
+          {"beta", result.beta},
+          {"u", result.u},
+          {"eta", result.eta},
+          {"delta", result.delta},
+          {"status", to_string(Status::ok)}};
 }
 
 std::vector<Row> history_rows(const Reconstruction& result) {

@@ -1,5 +1,5 @@
 // NAE-SAT and XORSAT. The control is the weight w = exp(−β) of a violated constraint.
-#include "kernels/rules/constraint.hpp"
+#include "host/model/constraint.hpp"
 
 #include <fmt/format.h>
 
@@ -9,6 +9,8 @@
 #include "cavity/errors.hpp"
 #include "host/model/potts.hpp"
 #include "host/reference/rules.hpp"
+#include "kernels/rules/constraint.hpp"
+#include "kernels/rules/warning.hpp"
 
 namespace cavity {
 namespace {
@@ -33,14 +35,7 @@ Broadcast constraint_broadcast(const kernels::ConstraintParameters& given, doubl
 }
 
 Problem build_constraint(const Setting& setting, bool parity) {
-  const int arity = static_cast<int>(setting.need("arity"));
-  const std::string_view name = setting.one_of({"beta", "temperature"});
-  const bool hard = name.empty() || setting.get("temperature") == 0;
-  double w = hard ? 0 : 1;
-  if (!hard && name != setting.vary) {
-    w = std::exp(name == "beta" ? -setting.need(name) : -1 / setting.need(name));
-  }
-
+  const auto [arity, hard, w] = read_constraints(setting);
   // A child's correlation with its parent is (1 − w)/(others + w), or 0 under a longer parity.
   const int children = arity - 1;
   const double others = std::exp2(children) - 1;
@@ -53,32 +48,79 @@ Problem build_constraint(const Setting& setting, bool parity) {
   const kernels::ConstraintParameters given{parity, arity, hard, setting.observer.view()};
   return {.rule = kernels::bind_rule(rules::constraint{}, given),
           .control = w,
-          .inputs = {{.cumulative = std::vector(children, 0.0), .mean = 1.0 * children},
-                     setting.offspring},
+          .inputs = {other_variables(arity), setting.offspring},
           .reference = reference::constraint(parity, arity, hard, setting.observer),
           .max_order = 0.5,
           .transmission = correlated ? children * std::pow((1 - w) / (others + w), 2) : 0,
           .branching = 1.0 * children,
           .rule_axis = axis,
-          .express = [](std::string_view in, double weight) -> std::optional<double> {
-            if (weight <= 0 || (weight >= 1 && in != "beta")) return std::nullopt;
-            return in == "beta" ? -std::log(weight) : -1 / std::log(weight);
-          },
+          .express = express_violation,
           .broadcast = [given](double weight) { return constraint_broadcast(given, weight); },
           .family = parity ? Family::xorsat : Family::nae,
           .hard = hard,
           .all_or_nothing = hard && (parity || arity == 2)};
 }
 
+/// All messages are uniform.
+Equilibrium constraint_equilibrium(const Setting& setting, const Approach& approach, bool parity) {
+  approach.refuse_order(setting.model.name);
+  Problem problem = build_constraint(setting, parity);
+  const double w = problem.control;
+  const double arity = setting.need("arity");
+  const double share = parity ? 0.5 : std::exp2(1 - arity);
+  const double alpha = setting.offspring.graph_degree / arity;
+  const double free_entropy = std::numbers::ln2 + alpha * std::log1p(-(1 - w) * share);
+  const double energy = alpha * w * share / (1 - (1 - w) * share);
+  const Fields fields =
+      exact_fields({{thermal::growth, problem.growth()},
+                    {thermal::free_entropy, free_entropy},
+                    {thermal::energy, energy},
+                    {thermal::entropy, free_entropy - (w > 0 ? std::log(w) * energy : 0)}});
+  return {std::move(problem), fields};
+}
+
 Description describe_constraint(const char* name, bool parity) {
-  return {name, {"arity", "beta", "temperature"}, "alpha", [parity](const Setting& setting) {
-            return build_constraint(setting, parity);
-          }};
+  return {.name = name,
+          .parameters = {"arity", "beta", "temperature"},
+          .default_vary = "alpha",
+          .build = [parity](const Setting& setting) { return build_constraint(setting, parity); },
+          .equilibrium =
+              [parity](const Setting& setting, const Approach& approach) {
+                return constraint_equilibrium(setting, approach, parity);
+              }};
 }
 
 }  // namespace
 
-Description describe_nae() { return describe_constraint("nae", false); }
+Constraints read_constraints(const Setting& setting) {
+  const int arity = static_cast<int>(setting.need("arity"));
+  const std::string_view name = setting.one_of({"beta", "temperature"});
+  if (name.empty() || setting.get("temperature") == 0) return {arity, true, 0};
+  if (name == setting.vary) return {arity, false, 1};
+  return {arity, false, std::exp(name == "beta" ? -setting.need(name) : -1 / setting.need(name))};
+}
+
+std::optional<double> express_violation(std::string_view name, double weight) {
+  if (weight <= 0 || (weight >= 1 && name != "beta")) return std::nullopt;
+  return name == "beta" ? -std::log(weight) : -1 / std::log(weight);
+}
+
+Problem warning_problem(int q, int arity, const Setting& setting) {
+  return {.rule = kernels::bind_rule(rules::warning{}, kernels::WarningParameters{q, arity}),
+          .inputs = {other_variables(arity), setting.offspring},
+          .reference = reference::warnings(q, arity),
+          .transmission = q == 2 && arity == 2 ? 1.0 : 0.0,
+          .effort = q / 2.0};
+}
+
+Description describe_nae() {
+  Description nae = describe_constraint("nae", false);
+  nae.survey = [](const Setting& setting) {
+    return warning_problem(2, read_constraints(setting).arity, setting);
+  };
+  return nae;
+}
+
 Description describe_xorsat() { return describe_constraint("xorsat", true); }
 
 }  // namespace cavity

@@ -8,7 +8,7 @@
 
 #include "cavity/model.hpp"
 #include "cavity/reconstruct.hpp"
-#include "host/population/problem.hpp"
+#include "host/model/equilibrium.hpp"
 
 namespace cavity {
 
@@ -29,18 +29,23 @@ struct Setting {
   [[nodiscard]] bool antiferro() const { return get("antiferro").value_or(0) != 0; }
   /// Which of these is given or varied; empty if none. Throws InputError if several are.
   [[nodiscard]] std::string_view one_of(std::initializer_list<std::string_view> names) const;
-  /// The number of children. Throws InputError, naming `subject`, unless the tree is regular.
-  [[nodiscard]] int regular_children(std::string_view subject) const;
+  /// Whether every vertex has the same number of children.
+  [[nodiscard]] bool regular() const;
+  /// Throws InputError, naming `subject`, if the degree or q is varied.
+  void refuse_windows(std::string_view subject) const;
 };
 
 struct Description {
   std::string name;
   std::vector<std::string_view> parameters;
   std::string_view default_vary;
-  /// Throws InputError for values that are missing or do not go together.
+  /// Of reconstruction. This and the last two throw InputError for values that are missing or do
+  /// not go together, and are empty for a model that has no such recursion.
   std::function<Problem(const Setting&)> build;
   /// The Poisson mean to use if no ensemble is given.
   std::optional<double> (*own_degree)(const Model& model) = nullptr;
+  std::function<Equilibrium(const Setting&, const Approach&)> equilibrium{};
+  std::function<Problem(const Setting&)> survey{};
 };
 
 Description describe_potts();
@@ -49,6 +54,8 @@ Description describe_ising();
 Description describe_hard_core();
 Description describe_channel();
 Description describe_block_model();
+Description describe_ksat();
+Description describe_ldpc();
 Description describe_nae();
 Description describe_xorsat();
 
@@ -57,5 +64,8 @@ const Description& describe(const Model& model);
 
 /// Checks the point and builds its problem, keyed by the seed and the point's values.
 Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::string_view vary = {});
+Equilibrium make_equilibrium(const Point& point, const Approach& approach, std::uint64_t seed,
+                             std::string_view vary = {});
+Problem make_survey(const Point& point, std::uint64_t seed);
 
 }  // namespace cavity

@@ -1,11 +1,15 @@
-// Models whose channel comes from a replica-symmetric message, which is one number only on a
-// regular tree: the Potts model in a field, and the hard-core model.
+// Models whose channel comes from a replica-symmetric message: the Potts model in a field, and the
+// hard-core model. On a regular tree that is one number, and on any other each member carries it.
 #include <algorithm>
 #include <cmath>
 
+#include "cavity/errors.hpp"
 #include "host/model/channel.hpp"
+#include "host/model/pair.hpp"
 #include "host/model/potts.hpp"
 #include "host/population/bisect.hpp"
+#include "host/reference/rules.hpp"
+#include "kernels/rules/carried_pair.hpp"
 
 namespace cavity {
 namespace {
@@ -78,9 +82,64 @@ std::optional<double> first_instability(const PottsInField& model, const Axis& a
 /// With a = π(occupied | empty), the fugacity is a/(1 − a)^(k + 1).
 double fugacity_at(double a, int children) { return a / std::pow(1 - a, children + 1); }
 
+Problem carried_problem(const kernels::CarriedPairParameters& given, double control,
+                        const Setting& setting) {
+  return {.rule = kernels::bind_rule(rules::carried_pair{}, given),
+          .control = control,
+          .inputs = {setting.offspring},
+          .reference = reference::carried_pair(given, setting.observer),
+          .settling = 32,
+          .members_per_input = 16,
+          .family = Family::carried,
+          .hard = given.hard};
+}
+
+/// The control x stands for the fugacity x (1 + x)^k. On a regular tree it would be the odds that
+/// the child of an empty vertex is occupied.
+Problem carried_hard_core(double fugacity, const Setting& setting) {
+  constexpr double largest = 1e15;
+  if (fugacity > largest)
+    throw InputError("on an irregular tree, reconstruction takes a --fugacity of at most 1e15");
+  const double children = setting.offspring.mean;
+  const auto fugacity_of = [children](double x) { return x * std::pow(1 + x, children); };
+  const auto odds_at = [&](double wanted) {
+    return bisect(0, wanted, [&](double x) { return fugacity_of(x) >= wanted; });
+  };
+  const double odds = odds_at(fugacity);
+  const double start = fugacity > 0 ? -std::log(odds) : std::log1p(children) / 2;
+  Problem problem = carried_problem(
+      {2, true, true, true, 0, children, start, setting.observer.view()}, odds, setting);
+  problem.rule_axis = Axis{.origin = 0, .limit = odds_at(largest), .gain = 0.5};
+  problem.express = [=](std::string_view, double x) { return fugacity_of(x); };
+  problem.has_density = true;
+  return problem;
+}
+
+Problem carried_field(const PottsChannel& channel, double field, const Setting& setting) {
+  kernels::CarriedPairParameters given{channel.q,
+                                       false,
+                                       channel.antiferro,
+                                       channel.hard,
+                                       field,
+                                       setting.offspring.mean,
+                                       0,
+                                       setting.observer.view()};
+  const kernels::BoundRule disordered = kernels::bind_rule(rules::carried_pair{}, given);
+  const bool pure = !channel.antiferro && (field > 0 || channel.q == 2);
+  if (pure) given.start = std::copysign(40, field);
+  Problem problem = carried_problem(given, channel.eps, setting);
+  problem.disordered_rule = disordered;
+  problem.rule_axis = channel.axis();
+  problem.never_solvable = pure && !channel.hard;
+  return problem;
+}
+
 Problem build_hard_core(const Setting& setting) {
-  const int children = setting.regular_children("hard-core");
+  setting.refuse_windows("hard-core");
   const double fugacity = setting.vary == "fugacity" ? 0 : setting.need("fugacity");
+  if (!setting.regular() || setting.offspring.mean == 0)
+    return carried_hard_core(fugacity, setting);
+  const auto children = static_cast<int>(setting.offspring.mean);
   const double a = bisect(0, 1, [&](double x) { return fugacity_at(x, children) >= fugacity; });
   // The stationary law is (1, a), up to a factor.
   const Broadcast empty{{{1, {{1, 0}, {1, 0}}}}, {1, 0}, {1, 0}};
@@ -99,7 +158,10 @@ Problem build_hard_core(const Setting& setting) {
 }  // namespace
 
 Problem field_problem(const PottsChannel& channel, double field, const Setting& setting) {
-  PottsInField model{channel.q, setting.regular_children("--field"), std::exp(field)};
+  setting.refuse_windows("a model in a field");
+  if (!setting.regular() || setting.offspring.mean == 0)
+    return carried_field(channel, field, setting);
+  PottsInField model{channel.q, static_cast<int>(setting.offspring.mean), std::exp(field)};
   // A ferromagnet is then in a pure state: any infinite cluster has the color that the field
   // favors.
   const bool pure = !channel.antiferro && (field > 0 || channel.q == 2);
@@ -122,7 +184,11 @@ Problem field_problem(const PottsChannel& channel, double field, const Setting& 
 }
 
 Description describe_hard_core() {
-  return {"hard-core", {"fugacity"}, "fugacity", build_hard_core};
+  return {.name = "hard-core",
+          .parameters = {"fugacity"},
+          .default_vary = "fugacity",
+          .build = build_hard_core,
+          .equilibrium = hard_core_equilibrium};
 }
 
 }  // namespace cavity

@@ -18,6 +18,8 @@ using enum Parameter::Type;
 using enum Parameter::Use;
 
 constexpr double huge = 1e9;
+constexpr auto couplings = std::to_array<std::string_view>({"ferro", "pm", "gaussian"});
+constexpr auto media = std::to_array<std::string_view>({"bec", "bsc", "awgn"});
 
 constexpr auto table = std::to_array<Parameter>({
     {"q", model, integer, 2, max_states, "Number of colors or groups"},
@@ -25,17 +27,21 @@ constexpr auto table = std::to_array<Parameter>({
     {"beta", model, real, 0, huge, "Inverse temperature: equal colors weigh exp(beta J)"},
     {"temperature", model, real, 0, huge, "1/beta; 0 is allowed"},
     {"antiferro", model, flag, 0, 1, "J = -1, the side eps > 1 - 1/q"},
+    {"couplings", model, choice, 0, 2,
+     "ferro, pm or gaussian (default: a graph's weights, or ferro)", any, couplings},
     {"field", model, real, -20, 20, "The field B on state 0, or on each spin"},
     {"fugacity", model, real, 1e-9, 1e100, "The weight of an occupied vertex"},
     {"cin", model, real, 0, huge, "n times the chance of an edge within a group"},
     {"cout", model, real, 0, huge, "n times the chance of an edge between groups"},
-    {"noise", model, real, 0, 1, "The weight with which the stationary law is mixed in"},
+    {"medium", model, choice, 0, 2, "A code's channel: bec, bsc or awgn", tree, media},
+    {"noise", model, real, 0, 100,
+     "The weight with which the stationary law is mixed in; a code's probability or sigma"},
     {"arity", model, integer, 2, kernels::max_arity, "Variables in a constraint"},
     {"reveal", model, real, 0, 1, "Chance that a vertex shows its state", tree},
     {"tilt", model, real, 0, 40, "Every vertex's true state weighs exp(tilt) more", tree},
     {"init", model, real, 0, 1, "Chance that a leaf is seen (default: 1)", tree},
-    {"random-field", model, real, 0, 1e6, "The standard deviation of a Gaussian field on each spin",
-     instance},
+    {"random-field", model, real, 0, 1e6,
+     "The standard deviation of a Gaussian field on each spin"},
     {"children", ensemble, integer, 1, max_vertices, "Every vertex has this many children"},
     {"degree", ensemble, integer, 2, max_degree, "Regular graph of this degree"},
     {"poisson", ensemble, real, 0, max_degree, "Erdos-Renyi graph of this mean degree"},
@@ -82,6 +88,13 @@ void check_values(const Values& values, Parameter::Owner owner) {
                                    parameter->high, value));
     }
   }
+}
+
+void check_values(const Model& given) {
+  check_values(given.values, model);
+  const auto noise = given.values.find("noise");
+  if (given.name != "ldpc" && noise != given.values.end() && noise->second > 1)
+    throw InputError(fmt::format("--noise must be a number from 0 to 1, not {}", noise->second));
 }
 
 }  // namespace cavity

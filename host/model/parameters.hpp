@@ -17,5 +17,6 @@ const Parameter* find_parameter(std::string_view name);
 
 /// Throws InputError unless each value is in the table, belongs to `owner` and is in range.
 void check_values(const Values& values, Parameter::Owner owner);
+void check_values(const Model& given);
 
 }  // namespace cavity

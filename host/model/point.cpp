@@ -55,12 +55,22 @@ Potts::operator Model() const {
 Coloring::operator Model() const { return named("coloring", {{"q", q}}); }
 
 Ising::operator Model() const {
-  return named("ising", {{"beta", beta}, {"field", field}, {"antiferro", flag(antiferro)}});
+  Model model = named("ising", {{"beta", beta},
+                                {"field", field},
+                                {"antiferro", flag(antiferro)},
+                                {"random-field", random_field}});
+  if (couplings) model.values["couplings"] = static_cast<int>(*couplings);
+  return model;
 }
 
 HardCore::operator Model() const { return named("hard-core", {{"fugacity", fugacity}}); }
+Ksat::operator Model() const { return named("ksat", {{"arity", arity}, {"beta", beta}}); }
 Nae::operator Model() const { return named("nae", {{"arity", arity}, {"beta", beta}}); }
 Xorsat::operator Model() const { return named("xorsat", {{"arity", arity}, {"beta", beta}}); }
+
+Ldpc::operator Model() const {
+  return named("ldpc", {{"arity", arity}, {"medium", static_cast<int>(medium)}, {"noise", noise}});
+}
 
 Channel::operator Model() const {
   if (matrix.empty() == kernels.empty())

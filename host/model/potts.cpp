@@ -6,13 +6,13 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
+#include "host/model/constraint.hpp"
+#include "host/model/pair.hpp"
 #include "host/reference/rules.hpp"
 #include "kernels/rules/potts.hpp"
 
 namespace cavity {
-namespace {
 
-/// `scale` turns the model's β into the Potts model's.
 PottsChannel read_channel(const Setting& setting, int q, double scale) {
   const bool antiferro = setting.antiferro();
   const double uninformative = 1 - 1.0 / q;
@@ -22,7 +22,7 @@ PottsChannel read_channel(const Setting& setting, int q, double scale) {
                          ? "potts needs one of --eps, --beta and --temperature"
                          : "ising needs --beta or --temperature");
   }
-  if (name == setting.vary) return {q, uninformative, antiferro, false};
+  if (name == setting.vary) return {q, uninformative, antiferro, false, 0};
 
   const double value = setting.need(name);
   if (name == "eps") {
@@ -33,15 +33,18 @@ PottsChannel read_channel(const Setting& setting, int q, double scale) {
       throw InputError(fmt::format("--antiferro needs --eps of at least 1 - 1/q = {:g}, not {}",
                                    uninformative, value));
     }
-    return {q, value, value > uninformative, value == 0 || value == 1};
+    return {q, value, value > uninformative, value == 0 || value == 1,
+            std::abs(std::log((q - 1) * (1 - value) / value))};
   }
   const bool zero_temperature = name == "temperature" && value == 0;
+  const double strength = scale * (name == "beta" ? value : 1 / value);
   // The weight of the side that the coupling disfavors.
-  const double weight =
-      zero_temperature ? 0 : std::exp(scale * (name == "beta" ? -value : -1 / value));
+  const double weight = std::exp(-strength);
   const double other = antiferro ? q - 1 : (q - 1) * weight;
-  return {q, other / (other + (antiferro ? weight : 1)), antiferro, zero_temperature};
+  return {q, other / (other + (antiferro ? weight : 1)), antiferro, zero_temperature, strength};
 }
+
+namespace {
 
 /// Each pair of children adds λ⁴ Ψ² q(q − 4)/(q − 1), and λ² = 1/mean at the instability.
 double quadratic_coefficient(int q, const kernels::Inputs& offspring) {
@@ -62,6 +65,10 @@ Broadcast potts_broadcast(int q, double eps, bool hard) {
 }
 
 Problem build_spins(const Setting& setting, int q, double scale) {
+  if (setting.get("couplings") > 0 || setting.get("random-field") > 0) {
+    throw InputError(
+        "reconstruction takes no random couplings or fields; rs and --kind spin-glass do");
+  }
   const PottsChannel channel = read_channel(setting, q, scale);
   const double field = scale * setting.get("field").value_or(0);
   Problem problem =
@@ -105,24 +112,43 @@ Problem potts_problem(const PottsChannel& channel, const Setting& setting) {
 }
 
 Description describe_potts() {
-  return {"potts",
-          {"q", "eps", "beta", "temperature", "antiferro", "field"},
-          "eps",
-          [](const Setting& setting) { return build_spins(setting, colors(setting), 1); }};
+  return {.name = "potts",
+          .parameters = {"q", "eps", "beta", "temperature", "antiferro", "field"},
+          .default_vary = "eps",
+          .build = [](const Setting& setting) { return build_spins(setting, colors(setting), 1); },
+          .equilibrium =
+              [](const Setting& setting, const Approach& approach) {
+                return spin_equilibrium(read_channel(setting, colors(setting), 1), setting,
+                                        approach);
+              }};
 }
 
 Description describe_coloring() {
-  return {"coloring", {"q"}, "poisson", [](const Setting& setting) {
-            return potts_problem({colors(setting), 1, true, true}, setting);
-          }};
+  const auto channel = [](const Setting& setting) {
+    return PottsChannel{colors(setting), 1, true, true};
+  };
+  return {.name = "coloring",
+          .parameters = {"q"},
+          .default_vary = "poisson",
+          .build = [=](const Setting& setting) { return potts_problem(channel(setting), setting); },
+          .equilibrium =
+              [=](const Setting& setting, const Approach& approach) {
+                return spin_equilibrium(channel(setting), setting, approach);
+              },
+          .survey =
+              [](const Setting& setting) { return warning_problem(colors(setting), 2, setting); }};
 }
 
 // A product of two spins ±1 is 2δ − 1, so β and the field count double.
 Description describe_ising() {
-  return {
-      "ising", {"beta", "temperature", "antiferro", "field"}, "beta", [](const Setting& setting) {
-        return build_spins(setting, 2, 2);
-      }};
+  return {.name = "ising",
+          .parameters = {"beta", "temperature", "antiferro", "couplings", "field", "random-field"},
+          .default_vary = "beta",
+          .build = [](const Setting& setting) { return build_spins(setting, 2, 2); },
+          .equilibrium =
+              [](const Setting& setting, const Approach& approach) {
+                return spin_equilibrium(read_channel(setting, 2, 2), setting, approach);
+              }};
 }
 
 }  // namespace cavity

@@ -37,22 +37,18 @@ std::string_view Setting::one_of(std::initializer_list<std::string_view> names) 
   return given;
 }
 
-int Setting::regular_children(std::string_view subject) const {
+bool Setting::regular() const {
   const auto positive = [](double share) { return share > 0; };
-  if (offspring.poisson || offspring.cumulative.empty() ||
-      std::ranges::any_of(offspring.cumulative, positive)) {
-    throw InputError(fmt::format(
-        "{} needs a regular tree, --children or --degree: on any other, the channel differs from "
-        "edge to edge",
-        subject));
-  }
-  if (vary == "children" || vary == "degree" || vary == "q") {
-    throw InputError(
-        fmt::format("{0} can be solvable over a window of --{1}, so --vary {1} has no one answer. "
-                    "Scan --{1} instead",
-                    subject, vary));
-  }
-  return static_cast<int>(offspring.cumulative.size());
+  return !offspring.poisson && std::ranges::none_of(offspring.cumulative, positive);
+}
+
+void Setting::refuse_windows(std::string_view subject) const {
+  const Parameter* varied = find_parameter(vary);
+  if (vary != "q" && (varied == nullptr || varied->owner == Parameter::Owner::model)) return;
+  throw InputError(
+      fmt::format("{0} can be solvable over a window of --{1}, so --vary {1} has no one answer. "
+                  "Scan --{1} instead",
+                  subject, vary));
 }
 
 }  // namespace cavity

@@ -182,7 +182,7 @@ std::vector<Trace> Executor::run_wave(std::span<const Task* const> tasks,
 void Executor::check_against_cpu(const Job& job) const {
   Job tiny = job;
   tiny.members = 3 * kernels::chunk_size;
-  tiny.schedule = {.warmup = 1, .blocks = 2};
+  tiny.schedule = {.warmup = 1, .blocks = 2, .settling = std::min(job.schedule.settling, 1U)};
   tiny.keep_members = true;
   const std::array<const Job*, 1> jobs{&tiny};
   const auto never = [] { return false; };

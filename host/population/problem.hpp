@@ -53,9 +53,9 @@ struct Observer {
   }
 };
 
-/// Where a closed form may be used. All but a user's rule sum the observables of
-/// kernels/rules/reconstruction.hpp.
-enum class Family : std::uint8_t { custom, potts, nae, xorsat, channel };
+/// Where a closed form may be used. `thermal` rules sum the observables of
+/// kernels/rules/thermal.hpp, and those after it the ones of kernels/rules/reconstruction.hpp.
+enum class Family : std::uint8_t { custom, thermal, potts, nae, xorsat, channel, carried };
 
 struct Problem {
   kernels::BoundRule rule;
@@ -64,6 +64,15 @@ struct Problem {
   ReferenceRun reference;
   Key key;
   Observer observer;
+
+  /// See `Schedule::settling`.
+  std::uint32_t settling = 0;
+  /// Where members carry their priors: the rule that settles on a disordered one, if that differs.
+  std::optional<kernels::BoundRule> disordered_rule;
+  /// Fewer members would sum much the same sampling noise.
+  double members_per_input = 0;
+  /// The generations in which every member is replaced about once.
+  double turnover = 1;
 
   /// The most that the order parameter can be, one generation after the fully informed start.
   double max_order = 1;
@@ -93,13 +102,18 @@ struct Problem {
   bool all_or_nothing = false;
   /// At any value of the parameter that is varied.
   bool never_solvable = false;
+  /// The model itself, as by a field, leaves no uninformed fixed point.
+  bool biased = false;
   bool has_complexity = true;
+  bool has_density = false;
   /// The channel is a matrix, which the control mixes with its stationary law.
   bool linear_matrix = false;
   /// The accuracy of a guess made without the leaves.
   double prior_accuracy = 0.5;
 
-  [[nodiscard]] bool reconstruction() const { return family != Family::custom; }
+  [[nodiscard]] bool reconstruction() const { return family > Family::thermal; }
+  [[nodiscard]] bool carried() const { return family == Family::carried; }
+  [[nodiscard]] bool informs() const { return biased || observer.informs(); }
   /// The factor by which a generation multiplies a small order parameter.
   [[nodiscard]] double growth() const { return transmission * inputs.back().mean; }
   [[nodiscard]] bool branches() const { return inputs.back().mean * branching > 1; }
@@ -111,7 +125,7 @@ struct Problem {
     return never_solvable || (reconstruction() && !branches() && !perfect_chain);
   }
   /// Rounding must not decide on which side a point exactly at the instability lies.
-  [[nodiscard]] bool unstable() const { return growth() > 1 + 1e-12 && !observer.informs(); }
+  [[nodiscard]] bool unstable() const { return growth() > 1 + 1e-12 && !informs(); }
 };
 
 /// What the runner is handed. Pure: its trace depends on nothing else.
@@ -121,8 +135,10 @@ struct Task {
 };
 
 /// An unsteered run from the observer's start.
-inline Task make_task(const Problem& problem, std::uint32_t members,
-                      const kernels::Schedule& schedule, Key key) {
+inline Task make_task(const Problem& problem, std::uint32_t members, kernels::Schedule schedule,
+                      Key key) {
+  schedule.settling = problem.settling;
+  schedule.warmup += problem.settling;
   return {{.rule = problem.rule,
            .control = problem.control,
            .inputs = problem.inputs,

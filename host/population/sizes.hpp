@@ -25,7 +25,7 @@ inline std::int64_t members_for(const Problem& problem, std::int64_t posteriors)
 /// Balancing takes most of it out of a bundle, but not what is due to rare members.
 inline std::uint32_t fewest_members(const Problem& problem) {
   const double inputs = problem.inputs.back().mean;
-  double wanted = 1;
+  double wanted = std::max(1.0, problem.members_per_input * inputs);
   if (problem.rule.parts > 1) wanted = std::min(8 * inputs * problem.branching, 4096.0);
   if (problem.inputs.size() > 1 && !problem.observer.bayes()) wanted = 64 * inputs;
   return std::max(kernels::chunk_size, std::bit_floor(static_cast<std::uint32_t>(wanted)));
@@ -51,7 +51,7 @@ inline std::uint32_t chosen_members(const RunOptions& options, const Problem& pr
 
 /// Without the redraw, as in `reference`, a population shows false fixed points unless MΨ² ≥ 100.
 inline std::uint32_t least_members(Backend backend, const Problem& problem, double order) {
-  if (backend != Backend::reference) return fewest_members(problem);
+  if (backend != Backend::reference || !problem.reconstruction()) return fewest_members(problem);
   return static_cast<std::uint32_t>(
       members_for(problem, static_cast<std::int64_t>(std::min(100 / (order * order), 1e7))));
 }

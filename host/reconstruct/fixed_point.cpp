@@ -18,7 +18,8 @@ constexpr std::uint32_t pilot_ratio = 8;
 std::uint32_t main_members(const Session& session, const Problem& problem) {
   return chosen_members(
       session.options(), problem,
-      std::max(default_members(problem, 32768, 2048), members_for_start(problem.observer.init)));
+      std::max({default_members(problem, 32768, 2048), members_for_start(problem.observer.init),
+                problem.members_per_input > 0 ? 4 * fewest_members(problem) : 0}));
 }
 
 FixedPoint plan_after(const Session& session, const Problem& problem, const Relaxation& pilot) {
@@ -37,11 +38,15 @@ Problem with_holdable_start(Problem problem) {
   return problem;
 }
 
+}  // namespace
+
 Relaxation run_pilot(Session& session, const Problem& problem) {
   const std::uint32_t members =
       std::max({std::min(8192U, main_members(session, problem) / pilot_ratio),
                 fewest_members(problem), members_for_start(problem.observer.init)});
-  Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)));
+  // A biased problem is not steered, so it has only time to go by.
+  Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)),
+                           problem.biased ? 16384 : 1024);
   // Near the edge of its basin, noise sends the replicas of a weak start both ways.
   for (int tries = 0; tries < 2 && pilot.verdict == Verdict::slow && problem.observer.init < 1 &&
                       pilot.members <= 1 << 14;
@@ -50,17 +55,19 @@ Relaxation run_pilot(Session& session, const Problem& problem) {
     if (larger.verdict != Verdict::slow) pilot = larger;
   }
   const double order = pilot.fields[kernels::field::order].value;
-  if (!problem.observer.informs() && (problem.extinct() || problem.observer.init == 0)) {
+  if (!problem.informs() && (problem.extinct() || problem.observer.init == 0)) {
     pilot.verdict = Verdict::vanished;
   }
   // Steering sizes its own populations.
-  if (pilot.verdict == Verdict::settled && !problem.observer.informs() &&
+  if (pilot.verdict == Verdict::settled && !problem.informs() &&
       session.backend() == Backend::reference &&
       2 * pilot.members < least_members(session.backend(), problem, order)) {
     pilot.verdict = Verdict::slow;
   }
   return pilot;
 }
+
+namespace {
 
 /// Repeats the pilot's run with the full population. The two sizes give the 1/M bias.
 Fields measure(Session& session, const Problem& problem, const Relaxation& pilot,
@@ -196,8 +203,17 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
     const auto error = [](const Fields& fields) { return fields[kernels::field::order].error; };
     if (problem.observer.init < 1 && error(result.fields) > 10 * error(pilot.fields) + 1e-6)
       result.fields = pilot.fields;
+  } else if (problem.biased) {
+    result.informed = true;
+    result.fields = pilot.fields;
+    result.status = Status::not_converged;
   } else {
     find_by_steering(session, problem, pilot, result);
+  }
+
+  if (problem.carried() && !result.informed && !result.fields.empty()) {
+    for (const int of_priors : {observable::prior_accuracy, observable::density})
+      result.fields[field_of(of_priors)] = pilot.fields[field_of(of_priors)];
   }
 
   if (problem.reconstruction() && result.informed && !result.fields.empty()) {

@@ -6,7 +6,7 @@
 
 #include "cavity/reconstruct.hpp"
 #include "host/population/runner.hpp"
-#include "host/population/statistics.hpp"
+#include "host/reconstruct/relaxation.hpp"
 
 namespace cavity {
 
@@ -24,6 +24,9 @@ struct FixedPoint {
 };
 
 FixedPoint find_fixed_point(Session& session, const Problem& given);
+
+/// The small runs with which that starts.
+Relaxation run_pilot(Session& session, const Problem& problem);
 
 /// The limit if plain iteration soon finds it, and else nothing. The frozen fraction may lag.
 Fields settled_fields(Session& session, const Problem& problem);

@@ -31,7 +31,14 @@ inline Observables to_observables(const Fields& fields, const Problem& problem) 
   complexity.error = std::max(complexity.error, rounding * problem.inputs.back().graph_degree *
                                                     positive(observable::information).value);
   // The order parameter is Ψ under a uniform prior, and is summed in every generation.
-  const bool same_root = !problem.observer.vertex_root && problem.family != Family::channel;
+  const bool same_root =
+      !problem.observer.vertex_root && problem.family != Family::channel && !problem.carried();
+  Estimate guess{problem.prior_accuracy, 0};
+  std::optional<Estimate> density = density_of(problem, problem.control);
+  if (problem.carried()) {
+    guess = positive(observable::prior_accuracy);
+    if (problem.has_density) density = positive(observable::density);
+  }
   const Estimate psi = positive(same_root ? observable::order : observable::psi);
   return {.psi = psi,
           .information = positive(observable::information),
@@ -39,9 +46,9 @@ inline Observables to_observables(const Fields& fields, const Problem& problem) 
           .complexity = problem.has_complexity ? std::optional(complexity) : std::nullopt,
           .frozen = positive(observable::frozen),
           .accuracy =
-              Estimate{std::min(1.0, problem.prior_accuracy + advantage.value), advantage.error},
+              Estimate{std::min(1.0, guess.value + advantage.value), guess.error + advantage.error},
           .overlap = bayes ? psi : fields[field_of(observable::overlap)],
-          .density = density_of(problem, problem.control)};
+          .density = density};
 }
 
 /// The linear and quadratic estimators of Ψ agree unless the population has become unstable. That

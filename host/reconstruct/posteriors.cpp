@@ -25,16 +25,14 @@ Posteriors final_posteriors(Session& session, const Problem& problem, const Fixe
   const std::vector<float> members = std::move(session.run({task}).front().members);
 
   const std::size_t count = found.members;
-  const std::size_t width = problem.rule.width;
-  const std::size_t parts = problem.rule.parts;
-  const std::size_t states = parts > 1 ? width : 1;
+  const std::size_t parts = problem.carried() ? 3 : problem.rule.parts;
+  const std::size_t width = problem.rule.floats() / parts;
+  const std::size_t states = problem.rule.parts > 1 ? width : parts;
   Posteriors posteriors{{count * parts / states, width}, std::vector<float>(members.size())};
   // A bundle holds likelihoods, and its parts go family by family.
   std::vector<double> prior;
-  if (parts > 1) {
-    posteriors.shape.insert(posteriors.shape.begin(), states);
-    prior = problem.broadcast(problem.control).root_law;
-  }
+  if (parts > 1) posteriors.shape.insert(posteriors.shape.begin(), states);
+  if (problem.rule.parts > 1) prior = problem.broadcast(problem.control).root_law;
   std::vector<double> eta(width);
   for (std::size_t i = 0; i < count * parts; ++i) {
     const std::size_t part = i / count;

@@ -1,76 +1,21 @@
 #include "cavity/reconstruct.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "cavity/errors.hpp"
 #include "host/exact/enumerate.hpp"
 #include "host/model/description.hpp"
-#include "host/population/sizes.hpp"
-#include "host/reconstruct/fixed_point.hpp"
+#include "host/reconstruct/depths.hpp"
 #include "host/reconstruct/observables.hpp"
 #include "host/reconstruct/posteriors.hpp"
-#include "host/reconstruct/relaxation.hpp"
+#include "host/symmetric/solve.hpp"
 
 namespace cavity {
 namespace {
 
-constexpr int max_depth = 1'000'000;
-
-/// The fields at each depth from `first` to `plan.generations`.
-std::vector<Fields> run_depths(Session& session, const Problem& problem, const FixedPoint& plan,
-                               std::uint32_t first) {
-  // The complexity of a population is measured by the generation after it.
-  const kernels::Schedule schedule{.warmup = first - 1, .blocks = plan.generations - first + 2};
-  const std::vector<kernels::Trace> traces = session.run(
-      replica_tasks(problem, plan.replicas, plan.members, schedule, main_run_key(problem)));
-  // Too few replicas have no scatter to speak of. Small ones give it, as the variance is ∝ 1/M.
-  const std::uint32_t small = std::min(plan.members, 16384U);
-  std::vector<kernels::Trace> companions;
-  if (plan.replicas < usual_replicas) {
-    companions = session.run(
-        replica_tasks(problem, usual_replicas, small, schedule, problem.key.with("companions")));
-  }
-  const double scale = std::sqrt(1.0 * usual_replicas * small / plan.members / plan.replicas);
-
-  std::vector<Fields> depths;
-  for (std::size_t block = 0; block < schedule.blocks; ++block) {
-    Fields fields = mean_fields(traces, block, block + 1);
-    if (!companions.empty()) {
-      const Fields scatter = mean_fields(companions, block, block + 1);
-      for (std::size_t f = 0; f < fields.size(); ++f) fields[f].error = scale * scatter[f].error;
-    }
-    constexpr int complexity = field_of(kernels::observable::complexity);
-    if (block > 0 && problem.reconstruction()) depths.back()[complexity] = fields[complexity];
-    depths.push_back(std::move(fields));
-  }
-  depths.pop_back();
-  return depths;
-}
-
-FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t depth) {
-  const RunOptions& options = session.options();
-  const std::uint32_t usual = depth <= 64 ? 262144 : 32768;
-  // What grows from a few informed members depends on there being some in every population.
-  const Observer& observer = problem.observer;
-  const double seeds =
-      problem.growth() > 1 && observer.bayes() ? std::max(observer.init, observer.reveal) : 1;
-  const auto needed = static_cast<std::uint32_t>(
-      seeds > 0 ? whole_chunks(static_cast<std::int64_t>(std::min(64 / seeds, 0x1p20))) : 0);
-  FixedPoint result{.generations = depth,
-                    .members = chosen_members(
-                        options, problem, std::max(needed, default_members(problem, usual, 2048))),
-                    .replicas = options.replicas.value_or(usual_replicas),
-                    .start = problem.observer.init};
-  result.fields = run_depths(session, problem, result, depth).front();
-  const bool starved = seeds > 0 && seeds * result.members < 8;
-  if (starved || !is_healthy(result.fields, problem)) result.status = Status::not_converged;
-  return result;
-}
-
 Reconstruction solve(Session& session, const Point& point, const ReconstructOptions& options) {
-  const Problem problem = make_problem(point, options.root, options.run.seed);
+  Problem problem = make_problem(point, options.root, options.run.seed);
+  if (!calibrate(session, point, problem)) return {{}, point, Status::not_converged};
+  // A limit forgets how it started, but a finite depth needs the priors to have settled.
+  if (options.depth) problem.settling *= 8;
   const FixedPoint found = options.depth ? run_to_depth(session, problem, *options.depth)
                                          : find_fixed_point(session, problem);
   Reconstruction result{to_observables(found.fields, problem),
@@ -114,10 +59,7 @@ std::vector<Reconstruction> enumerate(std::span<const Point> points,
 
 std::vector<Reconstruction> reconstruct(std::span<const Point> points,
                                         const ReconstructOptions& options) {
-  if (options.depth && (*options.depth < 1 || *options.depth > max_depth)) {
-    throw InputError(
-        fmt::format("--depth must be from 1 to {}, not {}", max_depth, *options.depth));
-  }
+  check_depth(options.depth);
   if (options.enumerate) return enumerate(points, options);
   Runner runner(options.run);
   std::vector<Reconstruction> results(points.size());

@@ -93,7 +93,7 @@ Relaxation run_once(Session& session, const Problem& problem, std::uint32_t memb
     return series.judge(floor, members);
   };
   const Observer& observer = problem.observer;
-  return {judge(kernels::field::order, linear_regime, observer.informs()),
+  return {judge(kernels::field::order, linear_regime, problem.informs()),
           problem.reconstruction()
               ? judge(field_of(kernels::observable::frozen), 0, observer.reveal > 0)
               : vanished,

@@ -1,7 +1,7 @@
 #include <numeric>
 #include <optional>
 
-#include "host/reference/driver.hpp"
+#include "host/reference/posterior.hpp"
 #include "host/reference/rules.hpp"
 
 namespace cavity::reference {
@@ -153,7 +153,7 @@ class PlainChannel {
 ReferenceRun channel(const std::function<Broadcast(double)>& at, bool balanced,
                      const Observer& observer) {
   return [=](const kernels::Job& job, const kernels::StopRequest& stop) {
-    return run(PlainChannel(at, balanced, observer), observer, job, stop);
+    return run(Posteriors(PlainChannel(at, balanced, observer), observer), job, stop);
   };
 }
 

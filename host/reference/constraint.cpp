@@ -1,6 +1,6 @@
 #include <array>
 
-#include "host/reference/driver.hpp"
+#include "host/reference/posterior.hpp"
 #include "host/reference/rules.hpp"
 
 namespace cavity::reference {
@@ -93,7 +93,7 @@ class PlainConstraint {
 
 ReferenceRun constraint(bool parity, int arity, bool hard, const Observer& observer) {
   return [=](const kernels::Job& job, const kernels::StopRequest& stop) {
-    return run(PlainConstraint(parity, arity, hard, observer), observer, job, stop);
+    return run(Posteriors(PlainConstraint(parity, arity, hard, observer), observer), job, stop);
   };
 }
 

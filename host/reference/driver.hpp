@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "host/reference/posterior.hpp"
+#include "host/population/problem.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/driver/job.hpp"
 #include "kernels/driver/steering.hpp"
@@ -51,15 +51,6 @@ class DegreeSampler {
   std::poisson_distribution<int> poisson_;
 };
 
-inline void add_side_information(const Observer& observer, int state, Pool& pool,
-                                 std::span<double> eta) {
-  if (!observer.bayes()) {
-    eta[state] *= std::exp(observer.tilt);
-    normalize(eta);
-  }
-  if (observer.reveal > 0 && pool.uniform() < observer.reveal) start(true, state, eta);
-}
-
 /// The members in the layout of `Trace::members`.
 inline std::vector<float> by_component(const Pool& pool, const kernels::Job& job) {
   const std::size_t states = pool.values.size() / pool.width / pool.count;
@@ -75,68 +66,79 @@ inline std::vector<float> by_component(const Pool& pool, const kernels::Job& job
   return members;
 }
 
-/// Balancing leaves a member without its normalization.
-inline double order_of_likelihood(std::span<double> eta) {
-  normalize(eta);
-  return order(eta);
-}
+/// What a rule is given to make one member.
+struct Turn {
+  int state;  ///< the true one, if there is a run of members for each
+  int inputs;
+  double graph_degree;
+  bool measuring;
+  bool settling;
+  double informed;  ///< the chance that a leaf is
+  Pool& pool;
+  /// Measuring has its own stream, so that it does not change the run.
+  Pool& measure_pool;
+  std::span<double> sums;
+
+  /// The vertices of the graph that a member with one more input stands for.
+  [[nodiscard]] double vertices() const { return graph_degree / (inputs + 1); }
+};
 
 /// Returns the means of the observables.
 template <class Rule>
-std::vector<double> advance(Rule& rule, const Observer& observer, const kernels::Job& job,
-                            std::uint32_t generation, double value, Pool pool, Pool measure_pool,
-                            std::span<double> next) {
+std::vector<double> advance(Rule& rule, const kernels::Job& job, std::uint32_t generation,
+                            double value, Pool pool, Pool measure_pool, std::span<double> next) {
   using kernels::Knob;
   const Knob knob = job.steering.knob;
   const std::size_t width = pool.width;
   rule.set_control(knob == Knob::rule ? value : job.control);
   DegreeSampler degrees(job.inputs.back(), knob == Knob::degree ? value : job.inputs.back().mean);
-  const bool measuring = job.schedule.measures(generation);
   const bool exporting = job.keep_members && generation + 1 == job.schedule.generations();
   const bool selecting = knob == Knob::selection && !exporting;
   std::vector<double> sums(job.rule.compiled->observables);
-  std::vector<double> eta(width);
-  std::size_t at = 0;
-  for (int state = 0; at < next.size(); ++state) {
+  std::vector<double> member(width);
+  Turn turn{0,
+            0,
+            degrees.graph_degree(),
+            job.schedule.measures(generation),
+            generation < job.schedule.settling,
+            job.informed,
+            pool,
+            measure_pool,
+            sums};
+  for (std::size_t at = 0; at < next.size(); ++turn.state) {
     for (std::size_t i = 0; i < pool.count; ++i, at += width) {
-      const int inputs = degrees.draw(pool);
-      rule.update(state, inputs, pool, eta);
-      if (observer.informs()) add_side_information(observer, state, pool, eta);
-      sums[observable::order] += order(eta);
-      sums[observable::linear_psi] += eta[state];
-      if (measuring) rule.measure(state, inputs, degrees.graph_degree(), measure_pool, eta, sums);
+      turn.inputs = degrees.draw(pool);
+      rule.update(turn, member);
       const std::span<double> place = next.subspan(at, width);
       const bool displaced = selecting && pool.uniform() < std::abs(value) &&
-                             value * (order_of_likelihood(place) - order(eta)) > 0;
-      if (!displaced) std::ranges::copy(eta, place.begin());
+                             value * (rule.order(place) - rule.order(member)) > 0;
+      if (!displaced) std::ranges::copy(member, place.begin());
     }
   }
   for (double& sum : sums) sum /= 1.0 * job.members * job.rule.parts;
-  sums[observable::linear_psi] -= 1.0 / job.rule.width;
-  if constexpr (requires { rule.balance(next); }) rule.balance(next);
+  if constexpr (requires { rule.finish(next, sums); }) rule.finish(next, sums);
   return sums;
 }
 
 /// There are as many members as the job has parts in all.
 template <class Rule>
-kernels::Trace run(Rule rule, const Observer& observer, const kernels::Job& job,
-                   const kernels::StopRequest& stop) {
-  const std::size_t width = job.rule.width;
+kernels::Trace run(Rule rule, const kernels::Job& job, const kernels::StopRequest& stop) {
+  const std::size_t width = rule.width(job);
   kernels::Trace trace{.fields = kernels::field::order + job.rule.compiled->observables};
   trace.records.resize(std::size_t{job.schedule.blocks} * trace.fields);
-  kernels::Population controller{.observables = job.rule.compiled->observables,
-                                 .cheap_observables = job.rule.compiled->cheap_observables,
-                                 .steering = job.steering,
-                                 .schedule = job.schedule,
-                                 .records = trace.records.data(),
-                                 .knob = job.steering.start,
-                                 .integral = job.steering.start};
+  kernels::Population controller{
+      .observables = job.rule.compiled->observables,
+      .cheap_observables = job.rule.compiled->cheap_observables - job.rule.compiled->feedback,
+      .steering = job.steering,
+      .schedule = job.schedule,
+      .records = trace.records.data(),
+      .knob = job.steering.start,
+      .integral = job.steering.start};
 
-  // Measuring has its own stream, so that it does not change the run.
   std::mt19937_64 random(job.key);
   std::mt19937_64 measure_random(~job.key);
   // The same kind of memory as `cpu` gets, so that the benchmark compares the algorithms.
-  const std::size_t size = std::size_t{job.members} * job.rule.floats();
+  const std::size_t size = std::size_t{job.members} * job.rule.parts * width;
   const std::size_t states = job.rule.parts > 1 ? width : 1;
   const std::size_t count = size / width / states;
   const kernels::cpu::Memory memory = kernels::cpu::allocate(2 * size * sizeof(double));
@@ -145,7 +147,8 @@ kernels::Trace run(Rule rule, const Observer& observer, const kernels::Job& job,
   for (std::size_t i = 0; i < count; ++i) {
     const bool informed = std::bernoulli_distribution(job.informed)(random);
     for (std::size_t state = 0; state < states; ++state) {
-      start(informed, static_cast<int>(state), current.subspan((state * count + i) * width, width));
+      rule.start(informed, static_cast<int>(state),
+                 current.subspan((state * count + i) * width, width));
     }
   }
   std::ranges::copy(current, next.begin());
@@ -154,7 +157,7 @@ kernels::Trace run(Rule rule, const Observer& observer, const kernels::Job& job,
   for (std::uint32_t generation = 0; generation < job.schedule.generations() && !stop();
        ++generation) {
     const std::vector<double> means =
-        advance(rule, observer, job, generation, controller.knob, {current, width, count, random},
+        advance(rule, job, generation, controller.knob, {current, width, count, random},
                 {current, width, count, measure_random}, next);
     std::swap(current, next);
     kernels::record_and_steer(controller, generation, means.data());
@@ -162,6 +165,13 @@ kernels::Trace run(Rule rule, const Observer& observer, const kernels::Job& job,
   trace.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
   if (job.keep_members) trace.members = by_component({current, width, count, random}, job);
   return trace;
+}
+
+template <class Rule>
+ReferenceRun runs(Rule rule) {
+  return [rule = std::move(rule)](const kernels::Job& job, const kernels::StopRequest& stop) {
+    return run(rule, job, stop);
+  };
 }
 
 }  // namespace cavity::reference

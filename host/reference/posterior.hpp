@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "host/population/problem.hpp"
+#include "host/reference/driver.hpp"
 #include "kernels/rules/reconstruction.hpp"
 
 namespace cavity::reference {
@@ -59,5 +59,52 @@ inline void describe_root(std::span<const double> eta, std::span<const double> p
   sums[observable::overlap] += weight * (eta[state] - prior[state]);
   if (std::ranges::count(eta, 0.0) + 1 == std::ssize(eta)) sums[observable::frozen] += weight;
 }
+
+inline void add_side_information(const Observer& observer, int state, Pool& pool,
+                                 std::span<double> eta) {
+  if (!observer.bayes()) {
+    eta[state] *= std::exp(observer.tilt);
+    normalize(eta);
+  }
+  if (observer.reveal > 0 && pool.uniform() < observer.reveal) start(true, state, eta);
+}
+
+/// Makes a rule for the driver out of one that updates and measures a posterior.
+template <class Rule>
+class Posteriors {
+ public:
+  Posteriors(Rule rule, const Observer& observer) : rule_(std::move(rule)), observer_(observer) {}
+
+  std::size_t width(const kernels::Job& job) { return width_ = job.rule.width; }
+  void set_control(double control) { rule_.set_control(control); }
+  static void start(bool informed, int state, std::span<double> eta) {
+    reference::start(informed, state, eta);
+  }
+
+  /// Balancing leaves a member without its normalization.
+  static double order(std::span<double> eta) {
+    normalize(eta);
+    return reference::order(eta);
+  }
+
+  void update(const Turn& turn, std::span<double> eta) {
+    rule_.update(turn.state, turn.inputs, turn.pool, eta);
+    if (observer_.informs()) add_side_information(observer_, turn.state, turn.pool, eta);
+    turn.sums[observable::order] += reference::order(eta);
+    turn.sums[observable::linear_psi] += eta[turn.state];
+    if (turn.measuring)
+      rule_.measure(turn.state, turn.inputs, turn.graph_degree, turn.measure_pool, eta, turn.sums);
+  }
+
+  void finish(std::span<double> members, std::span<double> means) {
+    means[observable::linear_psi] -= 1.0 / static_cast<double>(width_);
+    if constexpr (requires { rule_.balance(members); }) rule_.balance(members);
+  }
+
+ private:
+  Rule rule_;
+  Observer observer_;
+  std::size_t width_ = 0;
+};
 
 }  // namespace cavity::reference

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "host/reference/driver.hpp"
+#include "host/reference/posterior.hpp"
 #include "host/reference/rules.hpp"
 
 namespace cavity::reference {
@@ -76,7 +76,7 @@ class PlainPotts {
 
 ReferenceRun potts(int q, bool hard, const Observer& observer) {
   return [=](const kernels::Job& job, const kernels::StopRequest& stop) {
-    return run(PlainPotts(q, hard, observer), observer, job, stop);
+    return run(Posteriors(PlainPotts(q, hard, observer), observer), job, stop);
   };
 }
 

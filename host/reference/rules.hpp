@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "host/population/problem.hpp"
+#include "kernels/rules/carried_pair.hpp"
+#include "kernels/rules/pair.hpp"
 
 namespace cavity::reference {
 
@@ -17,5 +19,17 @@ ReferenceRun channel(const std::function<Broadcast(double)>& at, bool balanced,
 
 /// One population conditioned on state 0, with fresh children for every constraint.
 ReferenceRun constraint(bool parity, int arity, bool hard, const Observer& observer);
+
+/// Triples of a prior and two posteriors, with independent children under each true state.
+ReferenceRun carried_clause(int arity, bool hard, const Observer& observer);
+ReferenceRun carried_pair(const kernels::CarriedPairParameters& given, const Observer& observer);
+
+/// Cavity fields, with a fresh coupling for each child.
+ReferenceRun pair(const kernels::PairParameters& given);
+
+// These have fresh children for every constraint.
+ReferenceRun clauses(int arity, bool survey);
+ReferenceRun warnings(int q, int arity);
+ReferenceRun code(int arity, bool gaussian);
 
 }  // namespace cavity::reference

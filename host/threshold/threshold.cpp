@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 
 #include "cavity/errors.hpp"
-#include "host/reconstruct/observables.hpp"
-#include "host/threshold/rigidity.hpp"
-#include "host/threshold/transitions.hpp"
-#include "host/threshold/variation.hpp"
+#include "host/threshold/branch_finder.hpp"
+#include "host/threshold/root_finder.hpp"
 
 namespace cavity {
 namespace {
@@ -16,151 +15,85 @@ namespace {
 /// Messages are float32, and so are the channel's weights.
 constexpr double finest_tolerance = 1e-7;
 
-/// Answers each kind at one point.
+/// Answers each kind at one point. Kinds that lie on one branch share it.
 class Finder {
  public:
-  Finder(const Point& point, const ThresholdOptions& options) : variation_(point, options) {
-    for (const Kind kind : options.kinds) check_applies(kind);
-    blank_.point = point;
-    blank_.vary = variation_.name();
-    blank_.kesten_stigum = variation_.kesten_stigum();
-    // A mean degree past the limit on degrees is still a threshold.
-    if (variation_.is_integer() || variation_.axis().reaches_linear() ||
-        variation_.axis().knob == kernels::Knob::degree) {
-      linear_ = variation_.linear();
+  /// Throws InputError for a kind that does not apply.
+  Finder(const Point& point, const ThresholdOptions& options) : kinds_(options.kinds) {
+    if (kinds_.empty())
+      kinds_ = {point.model.name == "ldpc" ? Kind::decoding : Kind::reconstruction};
+    for (const Kind kind : kinds_) {
+      if (has_branch(kind)) {
+        branches_.try_emplace(aim_of(kind), point, options, aim_of(kind))
+            .first->second.check_applies(kind);
+      }
+      if (has_root(kind)) roots_.try_emplace(kind, point, options, kind);
     }
   }
 
-  [[nodiscard]] const Problem& problem() const { return variation_.problem(); }
+  [[nodiscard]] const std::vector<Kind>& kinds() const { return kinds_; }
+
+  [[nodiscard]] const Problem& problem(Kind kind) const {
+    return has_root(kind) ? roots_.at(kind).problem() : branches_.at(aim_of(kind)).problem();
+  }
 
   [[nodiscard]] Threshold unanswered(Kind kind) const {
-    Threshold row = blank_;
-    row.kind = kind;
-    return row;
+    return has_root(kind) ? roots_.at(kind).unanswered()
+                          : branches_.at(aim_of(kind)).unanswered(kind);
   }
 
   std::vector<Threshold> find(Session& session, Kind kind) {
-    std::vector<Threshold> rows;
-    for (const Crossing& crossing : crossings(session, kind))
-      rows.push_back(to_result(crossing, kind));
-    return rows;
+    if (!has_root(kind)) return branches_.at(aim_of(kind)).find(session, kind);
+    if (kind != Kind::coexistence) return {roots_.at(kind).find(session)};
+    // The ordered solution must exist before it can win.
+    return {roots_.at(kind).find_beyond(
+        session, branches_.at(aim_of(kind)).find(session, Kind::spinodal).back())};
   }
 
  private:
-  void check_applies(Kind kind) const {
-    const auto refuse = [&](std::string_view reason) {
-      throw InputError(fmt::format("--kind {} {}", to_string(kind), reason));
-    };
-    if (problem().observer.informs()) {
-      if (kind != Kind::reconstruction) refuse("has no meaning with --reveal or --tilt");
-      if (variation_.is_integer()) {
-        throw InputError(
-            fmt::format("with --reveal or --tilt a threshold is a jump, which --vary {} steps "
-                        "over. Vary a real parameter",
-                        variation_.name()));
-      }
-    }
-    if (kind == Kind::rigidity && !problem().reconstruction())
-      refuse("does not apply to a rule of your own");
-    if (kind != Kind::condensation) return;
-    if (!problem().has_complexity) {
-      refuse("needs a complexity, which only a reversible matrix or a symmetric kernel has");
-    }
-    if (problem().observer.init < 1) refuse("does not depend on the start; leave out --init");
+  static bool has_root(Kind kind) { return kind == Kind::coexistence || !has_branch(kind); }
+  static bool has_branch(Kind kind) {
+    return kind != Kind::satisfiability && kind != Kind::ferromagnetic && kind != Kind::spin_glass;
+  }
+  static std::optional<Approach::Aim> aim_of(Kind kind) {
+    if (kind == Kind::spinodal || kind == Kind::coexistence) return Approach::Aim::spinodal;
+    return kind == Kind::decoding ? std::optional(Approach::Aim::decoding) : std::nullopt;
   }
 
-  /// Surveying a branch at degrees this large would take hours, to find nothing.
-  bool beyond_largest_degree(Session& session, const Axis& axis) const {
-    const bool blind = problem().never_solvable ||
-                       (problem().rule_axis && problem().control == problem().rule_axis->origin);
-    return blind || (!axis.reaches_linear() && !Branch(session, problem(), axis).survives());
-  }
-
-  std::vector<Crossing> crossings(Session& session, Kind kind) {
-    if (kind == Kind::kesten_stigum) {
-      if (!linear_) return {Crossing::none()};
-      return {{Transition::continuous, Status::ok, Estimate{*linear_, 0}}};
-    }
-    if (kind == Kind::rigidity) return {rigidity_crossing(session, variation_)};
-    if (problem().never_solvable && variation_.name() != "q" && !problem().observer.informs())
-      return {Crossing::none()};
-    if (variation_.is_integer()) {
-      return {integer_crossing(session, variation_.integer_axis(), kind)};
-    }
-    const Axis axis = variation_.axis();
-    if (axis.knob == kernels::Knob::degree ? beyond_largest_degree(session, axis)
-                                           : problem().extinct()) {
-      return {Crossing::none()};
-    }
-    if (!transitions_) {
-      transitions_.emplace(session, problem(), axis, [this](const Estimate& knob) {
-        return variation_.tolerance(knob.value);
-      });
-    }
-    if (kind == Kind::condensation) return {transitions_->condensation()};
-    return transitions_->crossings();
-  }
-
-  [[nodiscard]] Threshold to_result(const Crossing& crossing, Kind kind) const {
-    Threshold row = unanswered(kind);
-    row.status = crossing.status;
-    row.transition = crossing.transition;
-    if (crossing.value) row.threshold = variation_.express(*crossing.value);
-    // At ε = 1, β is infinite.
-    if (crossing.value && !row.threshold) row.transition = Transition::none;
-    const Observables there = to_observables(crossing.fields, problem());
-    row.psi = there.psi;
-    row.information = there.information;
-    row.complexity = there.complexity;
-    row.frozen = crossing.frozen;
-    if (crossing.value && problem().density) {
-      const auto [control, error] = *crossing.value;
-      const double density = problem().density(control);
-      row.density = Estimate{density, std::abs(problem().density(control + error) - density)};
-    }
-    if (!is_healthy(crossing.fields, problem())) row.status = Status::not_converged;
-    if (kind == Kind::kesten_stigum || kind == Kind::rigidity || !transitions_) return row;
-    if (kind == Kind::condensation && row.complexity) row.complexity = Estimate{};
-    for (const SurveyPoint& point : transitions_->survey().held_points()) {
-      const Estimate knob{point.fields[kernels::field::knob].value, point.strength.error};
-      if (const auto value = variation_.express(knob)) row.branch.push_back({point.order, *value});
-    }
-    return row;
-  }
-
-  Variation variation_;
-  Threshold blank_;
-  std::optional<double> linear_;  ///< the knob at the instability, if it can get there
-  std::optional<Transitions> transitions_;
+  std::vector<Kind> kinds_;
+  std::map<std::optional<Approach::Aim>, BranchFinder> branches_;
+  std::map<Kind, RootFinder> roots_;
 };
 
 }  // namespace
 
 std::vector<Threshold> find_thresholds(std::span<const Point> points,
                                        const ThresholdOptions& options) {
-  if (options.kinds.empty()) throw InputError("--kind needs at least one kind");
   if (options.tolerance &&
       (!std::isfinite(*options.tolerance) || *options.tolerance < finest_tolerance)) {
     throw InputError(fmt::format("--tol must be a number of at least {:g}, not {}",
                                  finest_tolerance, *options.tolerance));
   }
   Runner runner(options.run);
-  const std::size_t kinds = options.kinds.size();
-  std::vector<std::vector<Threshold>> answers;
-  for (const Point& point : points) {
-    const Finder finder(point, options);
-    runner.check_fits(finder.problem());
-    for (const Kind kind : options.kinds) answers.push_back({finder.unanswered(kind)});
+  // By point, then kind.
+  std::vector<std::vector<std::vector<Threshold>>> answers(points.size());
+  for (std::size_t row = 0; row < points.size(); ++row) {
+    const Finder finder(points[row], options);
+    for (const Kind kind : finder.kinds()) {
+      runner.check_fits(finder.problem(kind));
+      answers[row].push_back({finder.unanswered(kind)});
+    }
   }
   runner.solve_rows(points.size(), [&](std::size_t row, Session& session) {
     Finder finder(points[row], options);
-    for (std::size_t k = 0; k < kinds; ++k) {
-      answers[row * kinds + k] = finder.find(session, options.kinds[k]);
-    }
+    for (std::size_t k = 0; k < finder.kinds().size(); ++k)
+      answers[row][k] = finder.find(session, finder.kinds()[k]);
   });
 
   std::vector<Threshold> results;
-  for (const auto& rows : answers) results.insert(results.end(), rows.begin(), rows.end());
+  for (const auto& kinds : answers) {
+    for (const auto& rows : kinds) results.insert(results.end(), rows.begin(), rows.end());
+  }
   return results;
 }
 

@@ -26,18 +26,18 @@ std::string choose_name(const Point& point, const ThresholdOptions& options,
   return options.vary;
 }
 
-const Parameter* varied_parameter(const std::string& name, const Description& model) {
+const Parameter& find_varied(const std::string& name, const Description& model, bool steered) {
   std::vector<std::string_view> choices;
   for (const Parameter& parameter : all_parameters()) {
     const bool applies = (parameter.owner == Parameter::Owner::ensemble &&
                           parameter.use != Parameter::Use::instance) ||
                          std::ranges::count(model.parameters, parameter.name) > 0;
     // These are no signal that a controller could turn up; they are scanned instead.
-    constexpr std::array<std::string_view, 4> fixed{"field", "reveal", "tilt", "init"};
-    if (!applies || parameter.type == Parameter::Type::flag ||
-        std::ranges::count(fixed, parameter.name) > 0)
-      continue;
-    if (parameter.name == name) return &parameter;
+    constexpr std::array<std::string_view, 3> observed{"reveal", "tilt", "init"};
+    const bool fixed = std::ranges::count(observed, parameter.name) > 0 ||
+                       (steered && parameter.name.ends_with("field"));
+    if (!applies || fixed || parameter.type > Parameter::Type::real) continue;
+    if (parameter.name == name) return parameter;
     choices.push_back(parameter.name);
   }
   throw InputError(fmt::format("--vary for {} must be one of {}, not '{}'", model.name,
@@ -46,42 +46,75 @@ const Parameter* varied_parameter(const std::string& name, const Description& mo
 
 }  // namespace
 
-Variation::Variation(const Point& point, const ThresholdOptions& options)
-    : point_(&point),
-      options_(&options),
-      model_(&describe(point.model)),
-      name_(choose_name(point, options, *model_)),
-      parameter_(varied_parameter(name_, *model_)) {
-  if (point.get(name_)) {
+const Parameter& varied_parameter(const Point& point, const ThresholdOptions& options,
+                                  bool steered) {
+  const Description& model = describe(point.model);
+  const Parameter& parameter = find_varied(choose_name(point, options, model), model, steered);
+  if (point.get(parameter.name)) {
     throw InputError(fmt::format(
         "--{0} is given, but the threshold is sought in {0}. Leave it out, or name another "
         "parameter with --vary",
-        name_));
+        parameter.name));
   }
   const Ensemble& ensemble = point.ensemble;
-  const bool of_ensemble = parameter_->owner == Parameter::Owner::ensemble;
-  if (of_ensemble && !ensemble.empty()) {
+  if (parameter.owner == Parameter::Owner::ensemble && !ensemble.empty()) {
     const std::string law = ensemble.degrees.empty() ? "offspring" : "degrees";
     throw InputError(fmt::format(
         "--{} and --vary {} are two ensembles. Leave the first out, or name another parameter "
         "with --vary",
-        ensemble.values.empty() ? law : ensemble.values.begin()->first, name_));
+        ensemble.values.empty() ? law : ensemble.values.begin()->first, parameter.name));
   }
-  problem_ =
-      problem_at(of_ensemble || is_integer() ? std::optional(parameter_->low) : std::nullopt);
+  return parameter;
 }
 
-Problem Variation::problem_at(std::optional<double> value) const {
+IntegerAxis integer_range(const Parameter& parameter) {
+  const double most = parameter.name == "q" ? kernels::max_alphabet : max_degree;
+  return {static_cast<int>(parameter.low), static_cast<int>(std::min(parameter.high, most)),
+          parameter.owner == Parameter::Owner::ensemble};
+}
+
+double wanted_error(const ThresholdOptions& options, double value) {
+  return options.tolerance.value_or(default_relative_tolerance * std::abs(value));
+}
+
+Variation::Variation(const Point& point, const ThresholdOptions& options,
+                     std::optional<Approach::Aim> aim)
+    : point_(&point),
+      options_(&options),
+      parameter_(&varied_parameter(point, options, true)),
+      name_(parameter_->name) {
+  const bool of_ensemble = parameter_->owner == Parameter::Owner::ensemble;
+  const Point placed = of_ensemble || is_integer() ? point_at(parameter_->low) : point;
+  if (!aim) {
+    problem_ = make_problem(placed, options.root, options.run.seed, name_);
+    return;
+  }
+  Equilibrium equilibrium = make_equilibrium(placed, {*aim}, options.run.seed, name_);
+  problem_ = std::move(equilibrium.problem);
+  onset_ = std::move(equilibrium.onset);
+}
+
+Point Variation::point_at(double value) const {
   Point point = *point_;
-  if (value) point.set(name_, *value);
-  return make_problem(point, options_->root, options_->run.seed, name_);
+  point.set(name_, value);
+  return point;
+}
+
+void Variation::set_linear(double value) {
+  const Problem there = make_problem(point_at(value), options_->root, options_->run.seed);
+  if (parameter_->owner == Parameter::Owner::ensemble) {
+    problem_.transmission = 1 / there.inputs.back().mean;
+  } else if (problem_.rule_axis) {
+    problem_.rule_axis->linear = there.control;
+  }
 }
 
 IntegerAxis Variation::integer_axis() const {
-  const double most = name_ == "q" ? kernels::max_alphabet : max_degree;
-  return {static_cast<int>(parameter_->low), static_cast<int>(std::min(parameter_->high, most)),
-          parameter_->owner == Parameter::Owner::ensemble,
-          [this](int value) { return problem_at(value); }};
+  IntegerAxis axis = integer_range(*parameter_);
+  axis.problem_at = [this](int value) {
+    return make_problem(point_at(value), options_->root, options_->run.seed, name_);
+  };
+  return axis;
 }
 
 Axis Variation::axis() const {
@@ -96,7 +129,7 @@ std::optional<double> Variation::express(double knob) const {
 }
 
 std::optional<double> Variation::linear() const {
-  if (problem_.observer.informs()) return std::nullopt;
+  if (problem_.informs()) return std::nullopt;
   if (is_integer()) return integer_instability(integer_axis());
   return axis().linear;
 }
@@ -121,8 +154,7 @@ std::optional<Estimate> Variation::express(const Estimate& knob) const {
 }
 
 double Variation::tolerance(double knob) const {
-  const double value = std::abs(express(knob).value_or(knob));
-  return options_->tolerance.value_or(default_relative_tolerance * value) / derivative(knob);
+  return wanted_error(*options_, express(knob).value_or(knob)) / derivative(knob);
 }
 
 }  // namespace cavity

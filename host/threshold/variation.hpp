@@ -10,14 +10,33 @@
 
 namespace cavity {
 
+/// Throws InputError unless the point has room for it. Only one that is not `steered` may be a
+/// field.
+const Parameter& varied_parameter(const Point& point, const ThresholdOptions& options,
+                                  bool steered);
+
+/// The range of an integer parameter.
+IntegerAxis integer_range(const Parameter& parameter);
+
+double wanted_error(const ThresholdOptions& options, double value);
+
 class Variation {
  public:
-  /// Throws InputError unless the point is complete but for the parameter to vary.
-  Variation(const Point& point, const ThresholdOptions& options);
+  /// Throws InputError unless the point is complete but for the parameter to vary. With an `aim`,
+  /// the recursion is the replica-symmetric one, and otherwise that of reconstruction.
+  Variation(const Point& point, const ThresholdOptions& options,
+            std::optional<Approach::Aim> aim = {});
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// At an arbitrary value of the varied parameter.
   [[nodiscard]] const Problem& problem() const { return problem_; }
+
+  /// See `Equilibrium::onset`.
+  [[nodiscard]] const decltype(Equilibrium::onset)& exact_onset() const { return onset_; }
+  /// The point with the parameter at this value.
+  [[nodiscard]] Point point_at(double value) const;
+  /// Puts the linear instability at this value of the parameter.
+  void set_linear(double value);
 
   [[nodiscard]] bool is_integer() const { return parameter_->type == Parameter::Type::integer; }
   [[nodiscard]] IntegerAxis integer_axis() const;
@@ -34,15 +53,14 @@ class Variation {
   [[nodiscard]] double tolerance(double knob) const;
 
  private:
-  [[nodiscard]] Problem problem_at(std::optional<double> value) const;
   [[nodiscard]] double derivative(double knob) const;
 
   const Point* point_;
   const ThresholdOptions* options_;
-  const Description* model_;
-  std::string name_;
   const Parameter* parameter_;
+  std::string name_;
   Problem problem_;
+  decltype(Equilibrium::onset) onset_;
 };
 
 }  // namespace cavity

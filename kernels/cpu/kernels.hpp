@@ -91,7 +91,8 @@ class Sweep {
         by_lane[lane] = static_cast<std::int32_t>(ranks.of(lane));
       }
     }
-    for (int slot = measure_ ? 0 : neighbors * fan_of<Rule>(p_); slot < slots; ++slot) {
+    constexpr bool mixes = requires { Rule::mixes; };
+    for (int slot = measure_ || mixes ? 0 : neighbors * fan_of<Rule>(p_); slot < slots; ++slot) {
       inputs[slot] = first_input(p_.slots[slot], member, p_.members, p_.run_bits());
       if (!prefetch_) continue;
       for (int x = 0; x < Rule::width(constants_); ++x) {
@@ -113,7 +114,11 @@ class Sweep {
   }
 
   CAVITY_INLINE void update(std::uint32_t index, const Tile& tile) {
-    random_.fill(index, Rule::member_draws + Rule::input_draws * tile.children, scratch_.words);
+    int draws = Rule::member_draws + Rule::input_draws * tile.children;
+    if constexpr (requires { Rule::draws(constants_, 0, 0); }) {
+      draws = Rule::draws(constants_, step_ % Rule::stages, tile.children);
+    }
+    random_.fill(index, draws, scratch_.words);
     if (measure_) measure_random_.fill(index, Rule::measure_draws, measure_words_.data());
     if (select_) selection_random_.fill(index, 1, selection_words_.data());
     const std::size_t stride = p_.stride();

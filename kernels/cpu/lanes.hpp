@@ -54,6 +54,7 @@ struct SimdLanes {
 };
 
 CAVITY_INLINE Mask both(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
+CAVITY_INLINE Vector<float> square_root(Vector<float> x) { return hn::Sqrt(x.raw); }
 CAVITY_INLINE Vector<float> to_float(Vector<std::int32_t> x) {
   return hn::ConvertTo(FloatTag(), x.raw);
 }
@@ -61,6 +62,11 @@ CAVITY_INLINE Vector<float> from_bits(Vector<std::int32_t> x) {
   return hn::BitCast(FloatTag(), x.raw);
 }
 CAVITY_INLINE Vector<std::int32_t> to_bits(Vector<float> x) { return hn::BitCast(IntTag(), x.raw); }
+
+/// For an integer k in the normal range.
+CAVITY_INLINE Vector<float> two_to(Vector<float> k) {
+  return from_bits(hn::ShiftLeft<23>(to_bits(k + (0x1p23F + 127)).raw));
+}
 
 template <int Count>
 CAVITY_INLINE Vector<std::int32_t> top_bits(Vector<std::int32_t> word) {

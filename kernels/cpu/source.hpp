@@ -64,6 +64,12 @@ struct Source : SimdLanes {
   [[nodiscard]] CAVITY_INLINE bool measuring() const { return measure; }
   [[nodiscard]] CAVITY_INLINE bool exporting() const { return exports; }
   [[nodiscard]] CAVITY_INLINE std::uint32_t generation() const { return step / Rule::stages; }
+  [[nodiscard]] CAVITY_INLINE bool settling() const {
+    return generation() < population.schedule.settling;
+  }
+  [[nodiscard]] CAVITY_INLINE Mask informed(Int word) const {
+    return happens(word, population.informed_chance);
+  }
   [[nodiscard]] CAVITY_INLINE float graph_degree() const { return population.graph_degree; }
 
   [[nodiscard]] CAVITY_INLINE Int word(int index) const {

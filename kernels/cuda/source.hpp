@@ -69,6 +69,12 @@ struct Source : ScalarLanes {
   [[nodiscard]] __device__ bool measuring() const { return population.measures(step); }
   [[nodiscard]] __device__ bool exporting() const { return population.exporting(step); }
   [[nodiscard]] __device__ std::uint32_t generation() const { return step / Rule::stages; }
+  [[nodiscard]] __device__ bool settling() const {
+    return generation() < population.schedule.settling;
+  }
+  [[nodiscard]] __device__ bool informed(Int word) const {
+    return happens(word, population.informed_chance);
+  }
   [[nodiscard]] __device__ float graph_degree() const { return population.graph_degree; }
   [[nodiscard]] __device__ float vertex_weight() const {
     const int own = slots_of(population, rank) / fan_of<Rule>(population) - neighbors;

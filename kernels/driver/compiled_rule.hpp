@@ -43,7 +43,8 @@ struct CudaKernels {
 struct CompiledRule {
   int stages;
   int observables;
-  int cheap_observables;
+  int cheap_observables;  ///< the feedback included
+  int feedback;
   int member_draws;
   int input_draws;
   int measure_draws;

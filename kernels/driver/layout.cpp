@@ -87,6 +87,7 @@ Population Layout::place(std::byte* head, std::byte* body) const {
   p.stages = rule.stages;
   p.observables = rule.observables;
   p.cheap_observables = rule.cheap_observables;
+  p.feedback = rule.feedback;
   p.informed_chance = to_chance(job.informed);
   p.exports = job.keep_members;
   p.control = job.control;

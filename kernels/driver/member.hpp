@@ -18,6 +18,16 @@ CAVITY_INLINE int fan_of(const Population& p) {
   return Bundled<Rule> ? p.shape.fan : 1;
 }
 
+/// How many of a rule's last sums are taken in every generation, for its `correct`.
+template <class Rule>
+CAVITY_INLINE constexpr int feedback_of() {
+  if constexpr (requires { Rule::feedback; }) {
+    return Rule::feedback;
+  } else {
+    return 0;
+  }
+}
+
 /// One part of a member.
 template <class Rule, class Lanes>
 using Member = std::array<typename Lanes::Float, Rule::capacity>;
@@ -57,6 +67,16 @@ CAVITY_INLINE void run_stage(const typename Rule::Constants& constants, std::uin
       Rule::first_stage(constants, source, member, sums);
     }
     source.write(0, member);
+  }
+  // A driver takes the first so many sums, so the feedback goes next to the cheap ones.
+  if constexpr (constexpr int feedback = feedback_of<Rule>(); feedback > 0) {
+    const Sums<Rule, Source> given = sums;
+    constexpr int cheap = Rule::cheap_observables;
+    CAVITY_UNROLL
+    for (int i = cheap; i < Rule::observables; ++i) {
+      sums[i] =
+          given[i < cheap + feedback ? Rule::observables - feedback + i - cheap : i - feedback];
+    }
   }
 }
 

@@ -15,7 +15,7 @@ inline constexpr std::uint32_t tile_size = 32;
 inline constexpr std::uint32_t chunk_tiles = 8;
 inline constexpr std::uint32_t chunk_size = tile_size * chunk_tiles;
 inline constexpr int max_stages = 2;
-inline constexpr int max_observables = 16;
+inline constexpr int max_observables = 20;
 /// Inputs ahead of the children, for the extra members that a measurement reads.
 inline constexpr int neighbors = 2;
 
@@ -59,6 +59,9 @@ struct Schedule {
   std::uint32_t block_length = 1;
   /// The costlier observables are summed once in this many generations. Divides `block_length`.
   std::uint32_t measure_every = 1;
+  /// The first generations of the warmup, in which a rule holds its members at their start while
+  /// what they carry settles.
+  std::uint32_t settling = 0;
 
   [[nodiscard]] CAVITY_INLINE std::uint32_t generations() const {
     return warmup + blocks * block_length;
@@ -101,6 +104,7 @@ struct Population {
   int stages;
   int observables;
   int cheap_observables;
+  int feedback;  ///< the last of the cheap sums, which a record has at its end
   std::int32_t informed_chance;
   bool exports;  ///< the last generation is for the host to read
   double control;

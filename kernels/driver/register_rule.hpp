@@ -20,7 +20,8 @@ CompiledRule compile_variant(std::size_t index) {
   const CudaKernels* cuda = cuda_kernels<List>();
   return {.stages = Rule::stages,
           .observables = Rule::observables,
-          .cheap_observables = Rule::cheap_observables,
+          .cheap_observables = Rule::cheap_observables + feedback_of<Rule>(),
+          .feedback = feedback_of<Rule>(),
           .member_draws = Rule::member_draws,
           .input_draws = Rule::input_draws,
           .measure_draws = Rule::measure_draws,

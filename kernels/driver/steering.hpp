@@ -30,7 +30,9 @@ CAVITY_INLINE void record_and_steer(Population& p, std::uint32_t generation, con
     const int count = schedule.measures(generation) ? p.observables : p.cheap_observables;
     for (int i = 0; i < count; ++i) {
       const double repeats = i < p.cheap_observables ? 1 : schedule.measure_every;
-      record[field::order + i] += share * repeats * means[i];
+      const int moved = i < p.cheap_observables ? p.observables - p.cheap_observables : -p.feedback;
+      record[field::order + i + (i < p.cheap_observables - p.feedback ? 0 : moved)] +=
+          share * repeats * means[i];
     }
   }
 

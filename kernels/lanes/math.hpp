@@ -4,7 +4,7 @@
 #include <array>
 #include <numbers>
 
-#include "kernels/lanes/scalar.hpp"
+#include "kernels/lanes/elementary.hpp"
 
 namespace cavity::kernels {
 
@@ -45,6 +45,42 @@ CAVITY_INLINE Float logarithm(Float x) {
   const Float t = s * s;
   const Float tail = t * (2.0F / 3 + t * (2.0F / 5 + t * (2.0F / 7 + t * (2.0F / 9))));
   return exponent * std::numbers::ln2_v<float> + s * (2.0F + tail);
+}
+
+/// e^x for x ≤ 0, but never below 4e-38.
+template <class Float>
+CAVITY_INLINE Float exponential(Float x) {
+  return Elementary<float, Float>::exp(x);
+}
+
+/// Of sin(x)/x, in x².
+struct SineTerm {
+  constexpr double operator()(int n) const {
+    return n == 0 ? 1 : -(*this)(n - 1) / (2 * n * (2 * n + 1));
+  }
+};
+
+/// A standard normal number (Box and Muller), which stops at ±5.8.
+template <class Int>
+CAVITY_INLINE auto gaussian(Int radius_word, Int angle_word) {
+  const auto angle = (uniform(angle_word) - 0.5F) * std::numbers::pi_v<float>;
+  using Math = Elementary<float, std::remove_const_t<decltype(angle)>>;
+  return square_root(logarithm(uniform(radius_word)) * -2.0F) * angle *
+         Math::template polynomial<6, SineTerm>(angle * angle);
+}
+
+/// Fair coins come many to a word, so that a member with many inputs needs few words.
+inline constexpr int coins_per_word = 31;
+
+CAVITY_INLINE int words_for_coins(int coins) {
+  return (coins + coins_per_word - 1) / coins_per_word;
+}
+
+template <class Source>
+CAVITY_INLINE auto coin(Source& source, int first_word, int number) {
+  using Int = typename Source::Int;
+  const Int word = source.word(first_word + number / coins_per_word);
+  return (word & Int(1 << (number % coins_per_word))) > Int(0);
 }
 
 /// y log y − y + 1. Its mean over the ratios y = η/p is D(η‖p), and rounding in the

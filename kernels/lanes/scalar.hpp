@@ -43,6 +43,7 @@ CAVITY_INLINE T bounded(T x, T low, T high) {
 }
 
 CAVITY_INLINE bool both(bool a, bool b) { return a && b; }
+CAVITY_INLINE float square_root(float x) { return __builtin_sqrtf(x); }
 CAVITY_INLINE float to_float(std::int32_t x) { return static_cast<float>(x); }
 CAVITY_INLINE float from_bits(std::int32_t x) { return std::bit_cast<float>(x); }
 CAVITY_INLINE std::int32_t to_bits(float x) { return std::bit_cast<std::int32_t>(x); }

@@ -127,17 +127,17 @@ CAVITY_INLINE void redraw(int q, Float chance, std::array<Float, Capacity>& eta)
 }
 
 /// Adds the root's observables to `sums`. `prior(x)` is p(x), and `nats` is D(η‖p).
-template <class Float, std::size_t Capacity, class Prior>
+template <class Float, std::size_t Capacity, class Prior, std::size_t Count>
 CAVITY_INLINE void describe_root(int q, const View& view, const Prior& prior, int state,
                                  const std::array<Float, Capacity>& eta, Float nats, Float weight,
-                                 RootSums<Float>& sums) {
+                                 std::array<Float, Count>& sums) {
   const Float zero = 0.0F;
   const Float one = 1.0F;
   Float squares = zero;
   Float excess = zero;
   Float best = zero;
   Float possible = zero;
-  float best_prior = 0;
+  decltype(prior(0)) best_prior = 0.0F;
   CAVITY_UNROLL
   for (int x = 0; x < q; ++x) {
     const Float shift = eta[x] - prior(x);

@@ -23,4 +23,9 @@ inline constexpr int degree_conjugate = 9;
 inline constexpr int rule_conjugate = 10;
 inline constexpr int count = 11;
 
+// Where each member carries its own prior p, these too are means.
+inline constexpr int prior_accuracy = 11;  ///< max p
+inline constexpr int density = 12;         ///< p(1), at a vertex
+inline constexpr int carried_count = 13;
+
 }  // namespace cavity::kernels::observable

@@ -10,7 +10,9 @@
 #include "cavity/reconstruct.hpp"
 #include "cavity/result.hpp"
 #include "cavity/run.hpp"
+#include "cavity/symmetric.hpp"
 #include "cavity/text.hpp"
+#include "cavity/theory.hpp"
 #include "cavity/threshold.hpp"
 
 #if __has_include(<fmt/format.h>)

@@ -13,16 +13,12 @@
 
 namespace cavity {
 
-/// `automatic` is the graph's weights if it has some, and else `ferro`.
-enum class Couplings : std::uint8_t { automatic, ferro, pm, gaussian };
-
 /// What a point is solved on, and what is kept of the solution.
 struct InstanceOptions {
   /// Left out, instances are generated from the point's ensemble.
   std::shared_ptr<const Instance> instance{};
   std::uint64_t graph_seed = 1;
   int instances = 1;
-  Couplings couplings = Couplings::automatic;
   // Each is empty, or has a value per variable. In the last two, −1 is unknown.
   std::vector<double> fields{};  ///< added to the Ising model's
   std::vector<int> evidence{};

@@ -14,7 +14,8 @@
 
 namespace cavity {
 
-/// Parameter values under their option names. A flag that is set has the value 1.
+/// Parameter values under their option names. A flag that is set has the value 1, and a choice
+/// that of its enumerator.
 using Values = std::map<std::string, double, std::less<>>;
 
 struct Tables;
@@ -50,10 +51,16 @@ struct Coloring {
   operator Model() const;
 };
 
+/// J = 1, J = ±1, or a standard normal J.
+enum class Couplings : std::uint8_t { ferro, pm, gaussian };
+
 struct Ising {
   std::optional<double> beta{};
   std::optional<double> field{};
   bool antiferro = false;
+  /// Left out, a graph's weights if it has some, and else `ferro`.
+  std::optional<Couplings> couplings{};
+  std::optional<double> random_field{};
 
   operator Model() const;
 };
@@ -65,6 +72,13 @@ struct HardCore {
 };
 
 /// Without `beta`, the constraints are hard, unless a threshold in it is sought.
+struct Ksat {
+  int arity = 0;
+  std::optional<double> beta{};
+
+  operator Model() const;
+};
+
 struct Nae {
   int arity = 0;
   std::optional<double> beta{};
@@ -75,6 +89,18 @@ struct Nae {
 struct Xorsat {
   int arity = 0;
   std::optional<double> beta{};
+
+  operator Model() const;
+};
+
+/// The erasure, binary symmetric and Gaussian channels.
+enum class Medium : std::uint8_t { bec, bsc, awgn };
+
+/// The ensemble gives the bits' degrees. `noise` is a probability, or σ for signals ±1.
+struct Ldpc {
+  int arity = 0;
+  Medium medium = Medium::bec;
+  std::optional<double> noise{};
 
   operator Model() const;
 };
@@ -191,7 +217,7 @@ std::vector<Point> scan(const Point& base, std::span<const ScanAxis> axes);
 
 struct Parameter {
   enum class Owner : std::uint8_t { model, ensemble };
-  enum class Type : std::uint8_t { integer, real, flag };
+  enum class Type : std::uint8_t { integer, real, flag, choice };
   /// Some apply only to the recursions on trees, and some only to finite instances.
   enum class Use : std::uint8_t { any, tree, instance };
 
@@ -202,6 +228,8 @@ struct Parameter {
   double high;
   std::string_view help;
   Use use = Use::any;
+  /// The value of a choice is an index into these.
+  std::span<const std::string_view> choices{};
 };
 
 /// The one table behind options, validation, scans and `vary`.

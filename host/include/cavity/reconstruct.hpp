@@ -43,10 +43,12 @@ enum class Method : std::uint8_t {
   iterated,  ///< the recursion was run as it is
   steered,   ///< it relaxed too slowly, and the fixed point was found on the steered branch
   enumerated,
+  exact,  ///< the fixed point is one number
 };
 
 /// A population in C order. The shape is (member, state) for a model whose states are all alike,
-/// with the true state 0, and (true state, member, state) for any other.
+/// with the true state 0, and (true state, member, state) for any other. Where members carry their
+/// priors, the first index is the prior, then the posteriors given the states 0 and 1.
 struct Posteriors {
   std::vector<std::size_t> shape;
   std::vector<float> values;

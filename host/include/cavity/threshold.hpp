@@ -14,14 +14,26 @@
 
 namespace cavity {
 
-enum class Kind : std::uint8_t { reconstruction, condensation, kesten_stigum, rigidity };
+enum class Kind : std::uint8_t {
+  reconstruction,
+  condensation,
+  kesten_stigum,
+  rigidity,
+  satisfiability,
+  ferromagnetic,
+  spinodal,
+  coexistence,
+  spin_glass,
+  decoding,
+};
 enum class Transition : std::uint8_t { continuous, discontinuous, undecided, none };
 
 std::string to_string(Kind kind);
 std::string to_string(Transition transition);
 
 struct ThresholdOptions {
-  std::vector<Kind> kinds{Kind::reconstruction};
+  /// Left empty, `reconstruction`, or `decoding` for a code.
+  std::vector<Kind> kinds{};
   /// The parameter to solve for. By default the ensemble's unknown, or else the model's choice.
   std::string vary{};
   /// The wanted total standard error. By default 1e-4 of the value.
@@ -50,7 +62,7 @@ struct Threshold {
   std::optional<Estimate> psi;
   std::optional<Estimate> information;
   std::optional<Estimate> complexity;
-  std::optional<Estimate> frozen;   ///< at rigidity
+  std::optional<Estimate> frozen;   ///< at rigidity and satisfiability
   std::optional<Estimate> density;  ///< for the hard-core model
   std::vector<BranchPoint> branch;
 };

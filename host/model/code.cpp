@@ -1,0 +1,135 @@
+// Low-density parity-check codes. The control is the channel's noise.
+#include "kernels/rules/code.hpp"
+
+#include <boost/math/tools/minima.hpp>
+
+#include "host/model/constraint.hpp"
+#include "host/population/bisect.hpp"
+#include "host/population/offspring.hpp"
+#include "host/reference/rules.hpp"
+
+namespace cavity {
+namespace {
+
+double generating_function(const std::vector<double>& shares, double y) {
+  double sum = 0;
+  for (std::size_t n = shares.size(); n > 0; --n) sum = sum * y + shares[n - 1];
+  return sum;
+}
+
+/// On the erasure channel a bit's message is erased with the chance x = ε λ(y), and a check's with
+/// y = 1 − (1 − x)^(K − 1).
+class Erasures {
+ public:
+  Erasures(int arity, const kernels::Inputs& offspring)
+      : arity_(arity), offspring_(offspring), shares_(offspring_shares(offspring)) {
+    // From 1 down to 1e-9, evenly in the logarithm.
+    for (int i = 0; i <= 4096; ++i) grid_.push_back(std::pow(1e-9, i / 4096.0));
+    const auto needed = [this](double x) { return noise_for(x); };
+    const auto best = std::ranges::min_element(grid_, {}, needed);
+    if (best != grid_.begin() && best + 1 != grid_.end())
+      *best = boost::math::tools::brent_find_minima(needed, best[1], best[-1], 26).first;
+    easiest_ = *best;
+  }
+
+  [[nodiscard]] ExactOnset onset(std::optional<double> linear) const {
+    if (linear && noise_for(easiest_) >= *linear) return {};
+    return {noise_for(easiest_), easiest_};
+  }
+
+  [[nodiscard]] Fields solve(double noise, std::optional<int> depth) const {
+    double x = noise;
+    for (int i = 1; i < depth.value_or(0); ++i) x = noise * generating_function(shares_, check(x));
+    if (!depth) {
+      const auto reached = [&](double trial) { return noise_for(trial) <= noise; };
+      const auto largest = std::ranges::find_if(grid_, reached);
+      x = largest == grid_.end()
+              ? 0
+              : bisect(largest == grid_.begin() ? 1 : largest[-1], *largest, reached);
+    }
+    const double y = check(x);
+    const double erased = noise * generating_function(degree_shares(offspring_), y);
+    const double links = x * (1 - y) - (x + y - x * y) / arity_;
+    return exact_fields(
+        {{thermal::order, x},
+         {thermal::entropy, std::numbers::ln2 * (erased + offspring_.graph_degree * links)},
+         {thermal::overlap, 1 - erased},
+         {thermal::bit_error, erased / 2}});
+  }
+
+ private:
+  [[nodiscard]] double check(double x) const { return -std::expm1((arity_ - 1) * std::log1p(-x)); }
+  /// The ε at which x is a fixed point.
+  [[nodiscard]] double noise_for(double x) const {
+    return x / generating_function(shares_, check(x));
+  }
+
+  int arity_;
+  kernels::Inputs offspring_;
+  std::vector<double> shares_;
+  std::vector<double> grid_;
+  double easiest_;
+};
+
+/// The factor by which the channel passes on a rare error.
+double bhattacharyya(Medium medium, double noise) {
+  if (medium == Medium::bec) return noise;
+  return medium == Medium::bsc ? 2 * std::sqrt(noise * (1 - noise))
+                               : std::exp(-0.5 / (noise * noise));
+}
+
+Equilibrium build_code(const Setting& setting, const Approach& approach) {
+  if (approach.aim != Approach::Aim::solution && approach.aim != Approach::Aim::decoding)
+    throw InputError("ldpc has only --kind decoding");
+  if (approach.start == Boundary::plus) throw InputError("ldpc has no --start plus");
+  const int arity = static_cast<int>(setting.need("arity"));
+  const auto medium = static_cast<Medium>(setting.need("medium"));
+  const double noise = setting.vary == "noise" ? 0 : setting.need("noise");
+  Axis axis{.limit = std::array{1.0, 0.5, 100.0}.at(static_cast<std::size_t>(medium)),
+            .gain = medium == Medium::awgn ? 0.5 : 1};
+  if (noise > axis.limit)
+    throw InputError(
+        fmt::format("--noise must be at most {} on this channel, not {}", axis.limit, noise));
+
+  const std::vector<double> degrees = degree_shares(setting.offspring);
+  const bool unprotected = degrees[0] > 0 || degrees[1] > 0;
+  if (approach.aim == Approach::Aim::decoding && (unprotected || setting.vary != "noise")) {
+    throw InputError(
+        "--kind decoding varies --noise, and needs every bit to be in two checks or more");
+  }
+  // Errors survive along chains of bits that are in just two checks.
+  const double chains = unprotected ? 0 : offspring_shares(setting.offspring)[1] * (arity - 1);
+  if (chains >= 1)
+    axis.linear = bisect(0, axis.limit,
+                         [&](double value) { return chains * bhattacharyya(medium, value) >= 1; });
+  const bool gaussian = medium == Medium::awgn;
+  Equilibrium code{.problem = {.rule = kernels::bind_rule(rules::code{},
+                                                          kernels::CodeParameters{arity, gaussian}),
+                               .control = noise,
+                               .inputs = {other_variables(arity), setting.offspring},
+                               .reference = reference::code(arity, gaussian),
+                               .settling = 1,
+                               .transmission = unprotected ? 0
+                                                           : chains * bhattacharyya(medium, noise) /
+                                                                 setting.offspring.mean,
+                               .rule_axis = axis,
+                               .express = [](std::string_view, double value) { return value; },
+                               .biased = unprotected},
+                   .uninformed = exact_fields({{thermal::overlap, 1}})};
+  if (medium != Medium::bec) return code;
+  const Erasures erasures(arity, setting.offspring);
+  code.exact = erasures.solve(noise, approach.depth);
+  code.onset = [onset = erasures.onset(axis.linear)] { return onset; };
+  return code;
+}
+
+}  // namespace
+
+Description describe_ldpc() {
+  return {.name = "ldpc",
+          .parameters = {"arity", "medium", "noise"},
+          .default_vary = "noise",
+          .equilibrium = build_code};
+}
+
+}  // namespace cavity

@@ -1,0 +1,69 @@
+#include "host/reconstruct/depths.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cavity/errors.hpp"
+#include "host/population/sizes.hpp"
+#include "host/reconstruct/observables.hpp"
+
+namespace cavity {
+
+void check_depth(std::optional<int> depth) {
+  constexpr int max_depth = 1'000'000;
+  if (depth && (*depth < 1 || *depth > max_depth))
+    throw InputError(fmt::format("--depth must be from 1 to {}, not {}", max_depth, *depth));
+}
+
+std::vector<Fields> run_depths(Session& session, const Problem& problem, const FixedPoint& plan,
+                               std::uint32_t first) {
+  // The complexity of a population is measured by the generation after it.
+  const kernels::Schedule schedule{.warmup = first - 1, .blocks = plan.generations - first + 2};
+  const std::vector<kernels::Trace> traces = session.run(
+      replica_tasks(problem, plan.replicas, plan.members, schedule, main_run_key(problem)));
+  // Too few replicas have no scatter to speak of. Small ones give it, as the variance is ∝ 1/M.
+  const std::uint32_t small = std::min(plan.members, 16384U);
+  std::vector<kernels::Trace> companions;
+  if (plan.replicas < usual_replicas) {
+    companions = session.run(
+        replica_tasks(problem, usual_replicas, small, schedule, problem.key.with("companions")));
+  }
+  const double scale = std::sqrt(1.0 * usual_replicas * small / plan.members / plan.replicas);
+
+  std::vector<Fields> depths;
+  for (std::size_t block = 0; block < schedule.blocks; ++block) {
+    Fields fields = mean_fields(traces, block, block + 1);
+    if (!companions.empty()) {
+      const Fields scatter = mean_fields(companions, block, block + 1);
+      for (std::size_t f = 0; f < fields.size(); ++f) fields[f].error = scale * scatter[f].error;
+    }
+    constexpr int complexity = field_of(kernels::observable::complexity);
+    if (block > 0 && problem.reconstruction()) depths.back()[complexity] = fields[complexity];
+    depths.push_back(std::move(fields));
+  }
+  depths.pop_back();
+  return depths;
+}
+
+FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t depth) {
+  const RunOptions& options = session.options();
+  const std::uint32_t usual = depth <= 64 ? 262144 : 32768;
+  // What grows from a few informed members depends on there being some in every population.
+  const Observer& observer = problem.observer;
+  const double seeds =
+      problem.growth() > 1 && observer.bayes() ? std::max(observer.init, observer.reveal) : 1;
+  const auto needed = static_cast<std::uint32_t>(
+      seeds > 0 ? whole_chunks(static_cast<std::int64_t>(std::min(64 / seeds, 0x1p20))) : 0);
+  FixedPoint result{.generations = depth,
+                    .members = chosen_members(
+                        options, problem, std::max(needed, default_members(problem, usual, 2048))),
+                    .replicas = options.replicas.value_or(usual_replicas),
+                    .start = problem.observer.init};
+  result.fields = run_depths(session, problem, result, depth).front();
+  const bool starved = seeds > 0 && seeds * result.members < 8;
+  if (starved || !is_healthy(result.fields, problem)) result.status = Status::not_converged;
+  return result;
+}
+
+}  // namespace cavity

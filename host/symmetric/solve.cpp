@@ -1,0 +1,185 @@
+#include "host/symmetric/solve.hpp"
+
+#include "host/reconstruct/depths.hpp"
+
+namespace cavity {
+namespace {
+
+/// A float32 sum over the inputs is not known better than this.
+double rounding(const Problem& problem, double value) {
+  return 1e-7 * (1 + problem.inputs.back().graph_degree + std::abs(value));
+}
+
+FixedPoint solve(Session& session, const Equilibrium& equilibrium, std::optional<int> depth) {
+  if (equilibrium.exact) return {.method = Method::exact, .fields = *equilibrium.exact};
+  const Problem& problem = equilibrium.problem;
+  FixedPoint found =
+      depth ? run_to_depth(session, problem, *depth) : find_fixed_point(session, problem);
+  if (found.fields.empty()) return found;
+  if (!depth && !found.informed) {
+    for (std::size_t f = 0; f < equilibrium.uninformed.size(); ++f)
+      found.fields[f].value = equilibrium.uninformed[f].value;
+    return found;
+  }
+  if (!depth && is_inconsistent(found.fields, problem)) found.status = Status::not_converged;
+  return found;
+}
+
+/// Of two solutions, a large random graph is in the one of greater free entropy.
+struct Chosen {
+  FixedPoint found;
+  Boundary start;
+};
+
+template <class Solve>
+Chosen solve_best(const Point& point, Approach approach, std::uint64_t seed,
+                  const Solve& solve_one) {
+  const Equilibrium first = make_equilibrium(point, approach, seed);
+  Chosen chosen{solve_one(first), approach.start};
+  if (approach.start != Boundary::automatic || !first.has_rival || approach.depth) return chosen;
+  approach.start = Boundary::free;
+  const FixedPoint rival = solve_one(make_equilibrium(point, approach, seed));
+  const auto free_entropy = [](const FixedPoint& one) {
+    return one.fields[field_of(thermal::free_entropy)];
+  };
+  if (chosen.found.status != Status::ok || rival.status != Status::ok) {
+    chosen.found.status = Status::not_converged;
+  } else if (free_entropy(rival).value > free_entropy(chosen.found).value) {
+    chosen = {rival, Boundary::free};
+  }
+  return chosen;
+}
+
+Effort effort_of(const FixedPoint& found, const Session& session) {
+  return {found.status,  found.method,   found.generations,
+          found.members, found.replicas, session.updates_per_second()};
+}
+
+std::optional<Estimate> read(const FixedPoint& found, const Problem& problem, int observable) {
+  if (found.fields.empty()) return std::nullopt;
+  Estimate estimate = found.fields[field_of(observable)];
+  if (found.method == Method::exact || (!found.informed && estimate.error == 0)) return estimate;
+  const bool extensive = observable >= thermal::free_entropy && observable <= thermal::entropy;
+  estimate.error = std::max(estimate.error, extensive ? rounding(problem, estimate.value)
+                                                      : 3e-7 * std::abs(estimate.value));
+  return estimate;
+}
+
+SymmetricSolution solve_point(Session& session, const Point& point,
+                              const SymmetricOptions& options) {
+  const Approach approach{.start = options.start, .depth = options.depth};
+  FixedPoint found =
+      solve_best(point, approach, options.run.seed, [&](const Equilibrium& equilibrium) {
+        return solve(session, equilibrium, options.depth);
+      }).found;
+  found.informed = found.informed || options.depth;
+  const Problem problem = make_equilibrium(point, approach, 0).problem;
+  const auto column = [&](int observable) { return read(found, problem, observable); };
+  const std::string& model = point.model.name;
+  SymmetricSolution result{effort_of(found, session), point, options.start};
+  (model == "hard-core" ? result.density : result.magnetization) =
+      column(model == "ldpc" ? thermal::overlap : thermal::magnetization);
+  result.overlap = column(thermal::overlap);
+  if (model == "ldpc") result.bit_error = column(thermal::bit_error);
+  if (options.depth || found.fields.empty()) return result;
+  result.entropy = column(thermal::entropy);
+  if (model == "ldpc") return result;
+  result.free_entropy = column(thermal::free_entropy);
+  result.energy = column(thermal::energy);
+  result.stability = stability_of(found.fields);
+  if (result.density) {
+    const double log_fugacity = std::log(point.get("fugacity").value_or(1));
+    result.energy = {0 - log_fugacity * result.density->value,
+                     std::abs(log_fugacity) * result.density->error};
+  }
+  return result;
+}
+
+SurveySolution solve_survey(Session& session, const Point& point) {
+  const Problem problem = make_survey(point, session.options().seed);
+  const FixedPoint found = solve(session, {problem}, std::nullopt);
+  return {effort_of(found, session), point, read(found, problem, thermal::free_entropy),
+          read(found, problem, thermal::order)};
+}
+
+/// `problem_at` checks each point before any is solved.
+template <class Result, class ProblemAt, class Solve>
+std::vector<Result> solve_all(std::span<const Point> points, const RunOptions& options,
+                              const ProblemAt& problem_at, const Solve& solve_one) {
+  Runner runner(options);
+  std::vector<Result> results(points.size());
+  for (std::size_t row = 0; row < points.size(); ++row) {
+    runner.check_fits(problem_at(points[row]));
+    results[row].point = points[row];
+  }
+  runner.solve_rows(points.size(), [&](std::size_t row, Session& session) {
+    results[row] = solve_one(session, points[row]);
+  });
+  return results;
+}
+
+}  // namespace
+
+Estimate stability_of(const Fields& fields) {
+  return std::ranges::max(fields[field_of(thermal::growth)],
+                          fields[field_of(thermal::transverse_growth)], {}, &Estimate::value);
+}
+
+bool is_inconsistent(const Fields& fields, const Problem& problem) {
+  const Estimate mismatch = fields[field_of(thermal::mismatch)];
+  const double size = fields[field_of(thermal::free_entropy)].value;
+  return std::abs(mismatch.value) > 6 * mismatch.error + 10 * rounding(problem, size);
+}
+
+Point unobserved(Point point) {
+  for (const char* name : {"reveal", "tilt", "init"}) point.model.values.erase(name);
+  return point;
+}
+
+bool calibrate(Session& session, const Point& point, Problem& problem) {
+  if (!problem.carried()) return true;
+  const auto roughly = [&](const Equilibrium& equilibrium) -> FixedPoint {
+    if (equilibrium.exact) return {.fields = *equilibrium.exact};
+    const Relaxation pilot = run_pilot(session, equilibrium.problem);
+    const bool sound = pilot.verdict == Relaxation::Verdict::settled &&
+                       !is_inconsistent(pilot.fields, equilibrium.problem);
+    return {.status = sound ? Status::ok : Status::not_converged, .fields = pilot.fields};
+  };
+  const Chosen priors =
+      solve_best(unobserved(point), {Approach::Aim::glass}, session.options().seed, roughly);
+  const double children = problem.inputs.back().mean;
+  problem.transmission = children > 0 ? stability_of(priors.found.fields).value / children : 0;
+  if (priors.start == Boundary::free && problem.disordered_rule)
+    problem.rule = *problem.disordered_rule;
+  return priors.found.status == Status::ok;
+}
+
+std::vector<SymmetricSolution> replica_symmetric(std::span<const Point> points,
+                                                 const SymmetricOptions& options) {
+  check_depth(options.depth);
+  const Approach approach{.start = options.start, .depth = options.depth};
+  return solve_all<SymmetricSolution>(
+      points, options.run,
+      [&](const Point& point) { return make_equilibrium(point, approach, 0).problem; },
+      [&](Session& session, const Point& point) { return solve_point(session, point, options); });
+}
+
+SymmetricSolution replica_symmetric(const Model& model, const Ensemble& ensemble,
+                                    const SymmetricOptions& options) {
+  const Point point{model, ensemble};
+  return replica_symmetric(std::span(&point, 1), options).front();
+}
+
+std::vector<SurveySolution> survey_propagation(std::span<const Point> points,
+                                               const RunOptions& options) {
+  return solve_all<SurveySolution>(
+      points, options, [](const Point& point) { return make_survey(point, 0); }, solve_survey);
+}
+
+SurveySolution survey_propagation(const Model& model, const Ensemble& ensemble,
+                                  const RunOptions& options) {
+  const Point point{model, ensemble};
+  return survey_propagation(std::span(&point, 1), options).front();
+}
+
+}  // namespace cavity

@@ -1,0 +1,47 @@
+#include "cavity/symmetric.hpp"
+#include "cavity/text.hpp"
+#include "src/options.hpp"
+#include "src/report.hpp"
+
+namespace cavity::program {
+namespace {
+
+int run(const Arguments& arguments) {
+  const std::vector<Point> points = read_points(arguments);
+  std::vector<Boundary> starts;
+  const std::string text = arguments.text("--start").value_or("auto");
+  for (const std::string_view word : split(text, ","))
+    starts.push_back(static_cast<Boundary>(choose("--start", word, {"auto", "free", "plus"})));
+  SymmetricOptions options{.depth = arguments.small_integer("--depth"),
+                           .run = read_run_options(arguments)};
+  Report report(arguments);
+  report.watch(options.run);
+  std::vector<Row> rows(points.size() * starts.size());
+  for (std::size_t start = 0; start < starts.size(); ++start) {
+    options.start = starts[start];
+    const std::vector<SymmetricSolution> results = replica_symmetric(points, options);
+    for (std::size_t row = 0; row < results.size(); ++row)
+      rows[row * starts.size() + start] = to_row(results[row]);
+  }
+  return report.finish(rows);
+}
+
+}  // namespace
+
+Command rs_command() {
+  return {"rs", "Find the replica-symmetric solution, or run a code's density evolution",
+          "  cavity rs ising --poisson 3 --beta 0.2:0.6:9 --field 0.1\n"
+          "  cavity rs potts --q 10 --degree 3 --beta 2 --start free,plus\n"
+          "  cavity rs ksat --arity 3 --alpha 3:4:5\n"
+          "  cavity rs ldpc --degree 3 --arity 6 --medium bsc --noise 0.08,0.09",
+          join({point_options(),
+                {{"--start", "NAMES",
+                  "The leaves: free, plus, or auto (default) for the solution that a graph is in",
+                  "Options"},
+                 {"--depth", "N", "Report on the root of a tree of this depth", "Options"}},
+                run_options(),
+                output_options()}),
+          run};
+}
+
+}  // namespace cavity::program
