@@ -62,7 +62,7 @@ void Branch::find_start() {
     for (const kernels::Trace& trace : session_->run(tasks)) {
       start_ = trace.mean(field::knob);
       survives_ = trace.mean(field::order) > 1e-3 * problem_.max_order;
-      if (trace.mean(field::order) > 0.5 * problem_.max_order) return;
+      if (trace.mean(field::order) > problem_.starting_share * problem_.max_order) return;
     }
   }
   start_ = axis_.top();

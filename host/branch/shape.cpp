@@ -132,6 +132,10 @@ std::optional<Shape> around_linear(Survey& survey, std::size_t best, double line
   const auto near_linear = [&](const SurveyPoint& point) {
     return point.held && point.strength.value - 15 * point.strength.error < linear;
   };
+  const auto beyond = [&](const SurveyPoint& point) {
+    return point.strength.value - certain * point.strength.error > linear;
+  };
+  if (problem.leaves_abruptly && std::ranges::all_of(held, beyond)) return Shape{continuous};
   // With no theory for the slope, a shallow fold could pass for a slow rise in a coarse survey.
   if (!problem.quadratic && survey.refine(near_linear, 1)) return std::nullopt;
   Evidence evidence = weigh(held, problem, linear);

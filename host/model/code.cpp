@@ -1,4 +1,4 @@
-// Low-density parity-check codes. The control is the channel's noise.
+// Low-density parity-check codes. The control is the channel's Bhattacharyya parameter.
 #include "kernels/rules/code.hpp"
 
 #include <boost/math/tools/minima.hpp>
@@ -85,11 +85,10 @@ Equilibrium build_code(const Setting& setting, const Approach& approach) {
   const int arity = static_cast<int>(setting.need("arity"));
   const auto medium = static_cast<Medium>(setting.need("medium"));
   const double noise = setting.vary == "noise" ? 0 : setting.need("noise");
-  Axis axis{.limit = std::array{1.0, 0.5, 100.0}.at(static_cast<std::size_t>(medium)),
-            .gain = medium == Medium::awgn ? 0.5 : 1};
-  if (noise > axis.limit)
+  const double most = std::array{1.0, 0.5, 100.0}.at(static_cast<std::size_t>(medium));
+  if (noise > most)
     throw InputError(
-        fmt::format("--noise must be at most {} on this channel, not {}", axis.limit, noise));
+        fmt::format("--noise must be at most {} on this channel, not {}", most, noise));
 
   const std::vector<double> degrees = degree_shares(setting.offspring);
   const bool unprotected = degrees[0] > 0 || degrees[1] > 0;
@@ -99,27 +98,37 @@ Equilibrium build_code(const Setting& setting, const Approach& approach) {
   }
   // Errors survive along chains of bits that are in just two checks.
   const double chains = unprotected ? 0 : offspring_shares(setting.offspring)[1] * (arity - 1);
-  if (chains >= 1)
-    axis.linear = bisect(0, axis.limit,
-                         [&](double value) { return chains * bhattacharyya(medium, value) >= 1; });
+  Axis axis{.gain = 1.5};
+  if (chains >= 1) axis.linear = 1 / chains;
   const bool gaussian = medium == Medium::awgn;
-  Equilibrium code{.problem = {.rule = kernels::bind_rule(rules::code{},
-                                                          kernels::CodeParameters{arity, gaussian}),
-                               .control = noise,
-                               .inputs = {other_variables(arity), setting.offspring},
-                               .reference = reference::code(arity, gaussian),
-                               .settling = 1,
-                               .transmission = unprotected ? 0
-                                                           : chains * bhattacharyya(medium, noise) /
-                                                                 setting.offspring.mean,
-                               .rule_axis = axis,
-                               .express = [](std::string_view, double value) { return value; },
-                               .biased = unprotected},
-                   .uninformed = exact_fields({{thermal::overlap, 1}})};
-  if (medium != Medium::bec) return code;
+  const kernels::CodeParameters given{arity, gaussian};
+  const double control = bhattacharyya(medium, noise);
+  Equilibrium code{
+      .problem = {.rule = kernels::bind_rule(rules::code{}, given),
+                  .control = control,
+                  .inputs = {other_variables(arity), setting.offspring},
+                  .reference = reference::code(arity, gaussian),
+                  .settling = 1,
+                  .starting_share = 0.01,
+                  .transmission = unprotected ? 0 : chains * control / setting.offspring.mean,
+                  .leaves_abruptly = true,
+                  .rule_axis = axis,
+                  .express =
+                      [=](std::string_view, double value) {
+                        return medium == Medium::bec ? value : given.noise(value);
+                      },
+                  .biased = unprotected},
+      .uninformed = exact_fields({{thermal::overlap, 1}})};
   const Erasures erasures(arity, setting.offspring);
+  const ExactOnset onset = erasures.onset(axis.linear);
+  // In a code of high rate few bits are in doubt, on any channel about as many as on this one.
+  if (onset.order > 0 && !unprotected) {
+    code.problem.max_order = std::clamp(3 * onset.order, 0.01, 1.0);
+    code.problem.members_per_input = 1024 / code.problem.max_order / setting.offspring.mean;
+  }
+  if (medium != Medium::bec) return code;
   code.exact = erasures.solve(noise, approach.depth);
-  code.onset = [onset = erasures.onset(axis.linear)] { return onset; };
+  code.onset = [onset] { return onset; };
   return code;
 }
 

@@ -76,6 +76,8 @@ struct Problem {
 
   /// The most that the order parameter can be, one generation after the fully informed start.
   double max_order = 1;
+  /// Steering starts at the weakest signal that keeps this share of that for a while.
+  double starting_share = 0.5;
   /// What one input passes on of a small order parameter: λ² for a channel.
   double transmission = 0;
   /// Children per input, and vertices per factor of the graph.
@@ -85,6 +87,8 @@ struct Problem {
   double effort = 1;
   /// If known, b in Ψ' = Ψ + bΨ² + … at the linear instability. A positive b proves a fold.
   std::optional<double> quadratic;
+  /// The branch leaves the linear instability as a power of 1/log(order), which no fit can follow.
+  bool leaves_abruptly = false;
   /// The range of the rule's own parameter, if it has one.
   std::optional<Axis> rule_axis;
 

@@ -13,10 +13,12 @@ class PlainCode {
   PlainCode(int arity, bool gaussian) : arity_(arity), gaussian_(gaussian) {}
 
   static std::size_t width(const kernels::Job& /*job*/) { return 1; }
-  void set_control(double noise) { noise_ = std::max(noise, 1e-15); }
-  static void start(bool blank, int /*state*/, std::span<double> member) {
-    member[0] = blank ? 0 : 1;
+  void set_control(double bhattacharyya) {
+    const double clear = std::clamp(bhattacharyya, 1e-300, 1 - 1e-12);
+    noise_ = gaussian_ ? std::sqrt(-0.5 / std::log(clear))
+                       : std::max((1 - std::sqrt(1 - clear * clear)) / 2, 1e-15);
   }
+  static void start(bool /*informed*/, int /*state*/, std::span<double> member) { member[0] = 0; }
   static double order(std::span<const double> member) { return 1 - member[0] * member[0]; }
 
   void update(const Turn& turn, std::span<double> member) {

@@ -58,7 +58,9 @@ Effort effort_of(const FixedPoint& found, const Session& session) {
 std::optional<Estimate> read(const FixedPoint& found, const Problem& problem, int observable) {
   if (found.fields.empty()) return std::nullopt;
   Estimate estimate = found.fields[field_of(observable)];
-  if (found.method == Method::exact || (!found.informed && estimate.error == 0)) return estimate;
+  if (found.method == Method::exact || estimate == Estimate{} ||
+      (!found.informed && estimate.error == 0))
+    return estimate;
   const bool extensive = observable >= thermal::free_entropy && observable <= thermal::entropy;
   estimate.error = std::max(estimate.error, extensive ? rounding(problem, estimate.value)
                                                       : 3e-7 * std::abs(estimate.value));

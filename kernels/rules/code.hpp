@@ -1,7 +1,9 @@
 // Density evolution of a low-density parity-check code, on the binary symmetric or the Gaussian
 // channel. A member is a bit's chances of being right and wrong. The control is the channel's
-// flip probability or σ.
+// Bhattacharyya parameter, to which what is left in doubt is about proportional on any channel.
 #pragma once
+
+#include <cmath>
 
 #include "kernels/driver/compiled_rule.hpp"
 #include "kernels/rules/posterior.hpp"
@@ -12,6 +14,14 @@ namespace cavity::kernels {
 struct CodeParameters {
   int arity;
   bool gaussian;
+
+  /// σ, or the flip probability.
+  [[nodiscard]] CAVITY_INLINE double noise(double control) const {
+    control = greater(control, 1e-300);
+    if (gaussian)
+      return 1 / std::sqrt(-2 * Elementary<double, double>::log(lesser(control, 1 - 1e-12)));
+    return control * control / (2 + 2 * std::sqrt(1 - control * control));
+  }
 };
 
 struct CodeRule {
@@ -40,7 +50,8 @@ struct CodeRule {
     return stage * member_draws;
   }
 
-  CAVITY_INLINE static void prepare(const Parameters& given, double noise, Constants& c) {
+  CAVITY_INLINE static void prepare(const Parameters& given, double control, Constants& c) {
+    const double noise = given.noise(control);
     c = {given, greater(static_cast<float>(noise), 1e-15F), to_chance(lesser(noise, 1.0))};
   }
 
@@ -48,10 +59,10 @@ struct CodeRule {
     return 0.5F;
   }
 
-  /// The ordered state is the one in which decoding fails, so a decoder starts there.
+  /// Always blank, as a decoder starts. From a few known bits, steering would lose the rest.
   template <class Float, class Mask>
-  CAVITY_INLINE static void start(const Constants& /*c*/, Mask blank, Pair<Float>& member) {
-    member = {select(blank, Float(0.5F), Float(1.0F)), select(blank, Float(0.5F), Float(0.0F))};
+  CAVITY_INLINE static void start(const Constants& /*c*/, Mask /*informed*/, Pair<Float>& member) {
+    member = {0.5F, 0.5F};
   }
 
   /// 1 − m², which is 0 once every bit is known.
