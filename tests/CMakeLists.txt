@@ -7,7 +7,8 @@ set(toys ${CMAKE_CURRENT_SOURCE_DIR}/support/toys.hpp)
 
 # These run on every backend, and again with the CUDA sources on the SIMT harness.
 add_library(backend_tests OBJECT 
-  backend_test.cpp bp_backend_test.cpp channel_backend_test.cpp driver_test.cpp)
+  backend_test.cpp bp_backend_test.cpp channel_backend_test.cpp driver_test.cpp
+  symmetric_backend_test.cpp)
 target_link_libraries(backend_tests PUBLIC cavity::extend GTest::gtest_main ${CAVITY_FMT})
 _cavity_add_cpu_rule(backend_tests ${toys})
 
@@ -23,6 +24,8 @@ add_executable(cavity_tests
   models_test.cpp
   program_test.cpp
   reconstruct_test.cpp
+  symmetric_test.cpp
+  theory_test.cpp
   threshold_test.cpp)
 _cavity_add_cuda_rule(cavity_tests ${toys} ${CAVITY_CUDA_FLAVOR})
 set_target_properties(cavity_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)

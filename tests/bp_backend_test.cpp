@@ -49,10 +49,8 @@ TEST_P(Propagation, IsExactOnRandomTrees) {
                              with_fields));
     EXPECT_TRUE(expect_exact(Potts{.q = q, .beta = 2, .field = -0.7}, tree));
     EXPECT_TRUE(expect_exact(q < 4 ? Model(HardCore{2.0 * q}) : with_zeros, tree));
-    InstanceOptions unweighted = tree;
-    unweighted.couplings = Couplings::ferro;
-    EXPECT_TRUE(
-        expect_exact(Potts{.q = q, .temperature = 0, .antiferro = q != 4, .field = 1}, unweighted));
+    const Model cold = Potts{.q = q, .temperature = 0, .antiferro = q != 4, .field = 1};
+    EXPECT_TRUE(expect_exact(with(cold, {{"couplings", 0}}), tree));
   }
 }
 

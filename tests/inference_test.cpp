@@ -213,9 +213,9 @@ TEST(Bp, RoundingDoesNotChooseAmongEqualColors) {
 
 TEST(Bp, ARowIsTheSameAloneAndInABatch) {
   const std::vector<ScanAxis> axes{{"beta", {0.2, 0.3, 0.4, 0.5, 0.6}}};
-  const std::vector<Point> points = scan({Ising{.field = 0.2}, sized(Poisson{3}, 300)}, axes);
-  const BpOptions options{.on = {.instances = 3, .couplings = Couplings::pm},
-                          .run = {.backend = Backend::cpu}};
+  const std::vector<Point> points =
+      scan({Ising{.field = 0.2, .couplings = Couplings::pm}, sized(Poisson{3}, 300)}, axes);
+  const BpOptions options{.on = {.instances = 3}, .run = {.backend = Backend::cpu}};
   const std::vector<Inference> batch = belief_propagation(points, options);
   for (std::size_t row = 0; row < points.size(); ++row) {
     const Inference alone = belief_propagation(points[row].model, points[row].ensemble, options);
@@ -258,9 +258,9 @@ TEST(Bp, APlantedStartFindsWhatARandomOneCannot) {
 }
 
 TEST(Bp, TapAgreesWithMessagePassingOnTheSherringtonKirkpatrickModel) {
-  const Ising model{.beta = 0.7, .field = 0.3};
+  const Ising model{.beta = 0.7, .field = 0.3, .couplings = Couplings::gaussian};
   const Ensemble complete = flags({{"complete", 1}, {"n", 400}});
-  BpOptions options{.on = {.couplings = Couplings::gaussian, .keep_marginals = true}};
+  BpOptions options{.on = {.keep_marginals = true}};
   const Inference messages = belief_propagation(model, complete, options);
   options.tap = true;
   const Inference tap = belief_propagation(model, complete, options);

@@ -18,6 +18,7 @@ namespace {
 struct Case {
   std::string name;
   Point point;
+  bool symmetric = false;  ///< the replica-symmetric recursion, and not reconstruction
 };
 
 constexpr std::size_t potts_cases = 4;
@@ -38,6 +39,8 @@ std::vector<Case> cases() {
                      {0.11, 0.08, 0.02, 0.79}};
   all.push_back({"dense 4x4 k=3", {Channel{.matrix = dense}, Children{3}}});
   all.push_back({"nae arity=5 alpha=10", {Nae{5}, Alpha{10}}});
+  all.push_back({"ksat arity=4 alpha=9.7", {Ksat{4}, Alpha{9.7}}});
+  all.push_back({"rs ising poisson=3", {Ising{.beta = 0.5, .field = 0.1}, Poisson{3}}, true});
   return all;
 }
 
@@ -142,8 +145,11 @@ std::vector<Timing> bench(const BenchOptions& options) {
   std::vector<Executor> executors;
   for (const RunOptions& contender : contenders(options.run)) executors.emplace_back(contender);
   std::vector<std::pair<std::string, Problem>> problems;
-  for (const auto& [name, point] : cases()) {
-    problems.emplace_back(name, make_problem(point, Root::offspring, options.run.seed));
+  for (const auto& [name, point, symmetric] : cases()) {
+    const std::uint64_t seed = options.run.seed;
+    problems.emplace_back(name, symmetric ? make_equilibrium(point, {}, seed).problem
+                                          : make_problem(point, Root::offspring, seed));
+    problems.back().second.settling = 0;
     for (const Executor& executor : executors) {
       executor.check_fits(problems.back().second, members_for(problems.back().second, population));
     }

@@ -61,8 +61,9 @@ struct Equilibrium {
 /// Observables that are not named are 0.
 inline Fields exact_fields(std::initializer_list<std::pair<int, double>> values) {
   Fields fields(field_of(thermal::count));
-  // Adding 0 turns −0 into 0.
-  for (const auto& [observable, value] : values) fields[field_of(observable)].value = value + 0.0;
+  // The rules' exp stops short of 0.
+  for (const auto& [observable, value] : values)
+    fields[field_of(observable)].value = std::abs(value) < 1e-280 ? 0 : value;
   return fields;
 }
 

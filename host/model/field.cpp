@@ -89,7 +89,7 @@ Problem carried_problem(const kernels::CarriedPairParameters& given, double cont
           .inputs = {setting.offspring},
           .reference = reference::carried_pair(given, setting.observer),
           .settling = 32,
-          .members_per_input = 16,
+          .members_per_input = given.hard_core ? 256.0 : 32.0,
           .family = Family::carried,
           .hard = given.hard};
 }

@@ -1,4 +1,4 @@
-// k-SAT with random signs. The control is the weight w = exp(−β) of a violated clause.
+// k-SAT with random signs.
 #include "host/model/constraint.hpp"
 #include "host/reference/rules.hpp"
 #include "kernels/rules/carried_clause.hpp"
@@ -11,17 +11,19 @@ Problem build_triples(const Setting& setting) {
   const auto [arity, hard, w] = read_constraints(setting);
   const kernels::CarriedClauseParameters given{arity, hard, setting.observer.view()};
   return {.rule = kernels::bind_rule(rules::carried_clause{}, given),
-          .control = w,
+          .control = std::sqrt(w),
           .inputs = {other_variables(arity), setting.offspring},
           .reference = reference::carried_clause(arity, hard, setting.observer),
           .settling = 16,
-          .members_per_input = 16,
+          .members_per_input = 128,
           .branching = arity - 1.0,
           .effort = 0.5,
-          .rule_axis = Axis{.origin = 1, .limit = 0, .gain = 0.5},
-          .express = express_violation,
+          .rule_axis = Axis{.origin = 1, .limit = 0, .gain = 0.8},
+          .express = [](std::string_view name,
+                        double root) { return express_violation(name, root * root); },
           .family = Family::carried,
-          .hard = hard};
+          .hard = hard,
+          .never_solvable = hard && arity == 2};
 }
 
 Problem build_messages(const Setting& setting, bool survey) {
@@ -35,6 +37,20 @@ Problem build_messages(const Setting& setting, bool survey) {
           .biased = !survey};
 }
 
+Equilibrium build_equilibrium(const Setting& setting, const Approach& approach) {
+  approach.refuse_order("ksat");
+  Equilibrium built{build_messages(setting, false)};
+  // The messages of 2-SAT are stable for as long as chains of implications die out, and then
+  // diverge.
+  const Constraints given = read_constraints(setting);
+  if (given.hard && given.arity == 2 && approach.aim == Approach::Aim::glass) {
+    const double chains = setting.offspring.mean / 2;
+    built.exact = exact_fields(
+        {{thermal::growth, chains}, {thermal::mismatch, chains > 1 ? thermal::alarm : 0}});
+  }
+  return built;
+}
+
 }  // namespace
 
 Description describe_ksat() {
@@ -42,11 +58,7 @@ Description describe_ksat() {
           .parameters = {"arity", "beta", "temperature"},
           .default_vary = "alpha",
           .build = build_triples,
-          .equilibrium =
-              [](const Setting& setting, const Approach& approach) {
-                approach.refuse_order("ksat");
-                return Equilibrium{build_messages(setting, false)};
-              },
+          .equilibrium = build_equilibrium,
           .survey = [](const Setting& setting) { return build_messages(setting, true); }};
 }
 

@@ -14,12 +14,14 @@ using kernels::PairKind;
 constexpr double fixed_leaf = kernels::endless / 10;
 constexpr double largest_beta = 1000;
 
-/// Mean-field feedback of this strength makes the plain iteration oscillate if it is above 1.
-/// Replacing the share 1/(1 + feedback) of the members in a generation cancels it.
-float renewal_for(double feedback, double children) {
+/// Under repulsion, a feedback above 1 makes the plain iteration oscillate. Replacing the share
+/// 1/(1 + feedback) of the members in a generation cancels it. The start is the solution of a
+/// regular graph: from free leaves, a population can freeze in a second, glassy one.
+void damp(kernels::PairParameters& given, const OneNumber& regular, double slope, double children) {
   // The more a field could do, the wider the fields spread, and the fewer members respond.
-  feedback = std::min(feedback, 2 * std::sqrt(children));
-  return feedback < 0.5 ? 1 : static_cast<float>(1 / (1 + feedback));
+  const double feedback = std::min(children * slope, 2 * std::sqrt(children));
+  given.renewal = feedback < 0.5 ? 1 : static_cast<float>(1 / (1 + feedback));
+  given.boundary = static_cast<float>(regular.limiting_field(std::nullopt));
 }
 
 Problem pair_problem(const kernels::PairParameters& given, double strength,
@@ -130,8 +132,10 @@ class Spins {
                                   .boundary = static_cast<float>(leaf().value_or(0)),
                                   .mirrored = field_ == 0 && spread_ > 0 && !leaf(),
                                   .follows_mean = approach_.aim == ferromagnet};
-    if (sign_ < 0 && bonds_ == Bonds::equal && !given.mirrored && !approach_.depth)
-      given.renewal = renewal_for(children * one_number(setting_.offspring).steepest(), children);
+    if (sign_ < 0 && bonds_ == Bonds::equal && !given.mirrored && !approach_.depth) {
+      const OneNumber regular = one_number(setting_.offspring);
+      damp(given, regular, regular.steepest(), children);
+    }
     Problem problem = pair_problem(given, strength_, setting_);
     problem.biased = spread_ > 0 || (field_ != 0 && !(approach_.aim == spinodal && q_ == 2));
     Axis axis{.limit = 128};
@@ -181,8 +185,7 @@ Equilibrium hard_core_equilibrium(const Setting& setting, const Approach& approa
       .boundary = held ? static_cast<float>(fixed_leaf) : 0};
   // The order parameter is |du/dh|.
   const Fields regular = number.limit(std::nullopt);
-  if (!approach.depth)
-    given.renewal = renewal_for(children * regular[kernels::field::order].value, children);
+  if (!approach.depth) damp(given, number, regular[kernels::field::order].value, children);
   Equilibrium built{pair_problem(given, 0, setting)};
   built.problem.biased = true;
   if (!setting.regular()) return built;

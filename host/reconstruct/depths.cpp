@@ -48,7 +48,7 @@ std::vector<Fields> run_depths(Session& session, const Problem& problem, const F
 
 FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t depth) {
   const RunOptions& options = session.options();
-  const std::uint32_t usual = depth <= 64 ? 262144 : 32768;
+  const std::uint32_t usual = depth + problem.settling <= 64 ? 262144 : 32768;
   // What grows from a few informed members depends on there being some in every population.
   const Observer& observer = problem.observer;
   const double seeds =

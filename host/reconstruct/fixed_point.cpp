@@ -199,6 +199,7 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
   } else if (pilot.verdict == Verdict::settled) {
     result.informed = true;
     result.fields = measure(session, problem, pilot, result);
+    result.smaller = pilot.fields;
     // Every pilot went one way. If a few of the others fell out of the basin, they must not count.
     const auto error = [](const Fields& fields) { return fields[kernels::field::order].error; };
     if (problem.observer.init < 1 && error(result.fields) > 10 * error(pilot.fields) + 1e-6)
@@ -214,6 +215,7 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
   if (problem.carried() && !result.informed && !result.fields.empty()) {
     for (const int of_priors : {observable::prior_accuracy, observable::density})
       result.fields[field_of(of_priors)] = pilot.fields[field_of(of_priors)];
+    if (!is_healthy(pilot.fields, problem)) result.status = Status::not_converged;
   }
 
   if (problem.reconstruction() && result.informed && !result.fields.empty()) {

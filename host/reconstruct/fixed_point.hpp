@@ -21,6 +21,8 @@ struct FixedPoint {
   int replicas = 0;
   /// The informed share of a start from which `generations` lead here.
   double start = 1;
+  /// Of the smaller populations, if the fields were extrapolated from two sizes.
+  Fields smaller{};
 };
 
 FixedPoint find_fixed_point(Session& session, const Problem& given);

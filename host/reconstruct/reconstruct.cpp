@@ -14,8 +14,12 @@ namespace {
 Reconstruction solve(Session& session, const Point& point, const ReconstructOptions& options) {
   Problem problem = make_problem(point, options.root, options.run.seed);
   if (!calibrate(session, point, problem)) return {{}, point, Status::not_converged};
-  // A limit forgets how it started, but a finite depth needs the priors to have settled.
-  if (options.depth) problem.settling *= 8;
+  if (options.depth && problem.carried()) {
+    // A limit forgets how it started, but a finite depth needs the priors to have settled.
+    problem.settling = 128;
+    // Σ is summed over two generations, which is right only at a fixed point.
+    problem.has_complexity = false;
+  }
   const FixedPoint found = options.depth ? run_to_depth(session, problem, *options.depth)
                                          : find_fixed_point(session, problem);
   Reconstruction result{to_observables(found.fields, problem),
@@ -28,6 +32,7 @@ Reconstruction solve(Session& session, const Point& point, const ReconstructOpti
                         session.updates_per_second()};
   // The same keys replay the same runs, so asking for a history changes no result.
   if (options.history) {
+    problem.has_complexity = problem.has_complexity && !problem.carried();
     for (const Fields& fields : run_depths(session, problem, found, 1)) {
       result.history.push_back(to_observables(fields, problem));
     }

@@ -1,7 +1,10 @@
 #include "host/reconstruct/relaxation.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+
+#include "kernels/rules/thermal.hpp"
 
 namespace cavity {
 namespace {
@@ -57,13 +60,14 @@ class Series {
     const auto count = static_cast<double>(replicas_.size());
     const double spread = std::sqrt(variance / count / static_cast<double>(half));
     constexpr double relaxation_times = 12;
-    if (spread > resolution &&
+    const double rounding = resolution * std::max(1.0, std::abs(level));
+    if (spread > rounding &&
         covariance > variance * std::exp(-relaxation_times / static_cast<double>(half))) {
       return false;
     }
     // The transient is gone from the second quarter on, so that none of it is left in the half.
     return std::ranges::all_of(std::span(means_).subspan(half / 2), [&](double mean) {
-      return std::abs(mean - level) <= 5 * spread / std::sqrt(count) + resolution;
+      return std::abs(mean - level) <= 5 * spread / std::sqrt(count) + rounding;
     });
   }
 
@@ -93,7 +97,13 @@ Relaxation run_once(Session& session, const Problem& problem, std::uint32_t memb
     return series.judge(floor, members);
   };
   const Observer& observer = problem.observer;
-  return {judge(kernels::field::order, linear_regime, problem.informs()),
+  Relaxation::Verdict verdict = judge(kernels::field::order, linear_regime, problem.informs());
+  // A mean magnetization can be at rest while the fields still spread.
+  for (const int also : {kernels::thermal::overlap, kernels::thermal::energy}) {
+    if (verdict == settled && problem.family == Family::thermal)
+      verdict = judge(field_of(also), 0, true);
+  }
+  return {verdict,
           problem.reconstruction()
               ? judge(field_of(kernels::observable::frozen), 0, observer.reveal > 0)
               : vanished,
@@ -114,7 +124,8 @@ std::vector<Task> replica_tasks(const Problem& problem, int replicas, std::uint3
 
 Relaxation relax(Session& session, const Problem& problem, std::uint32_t members,
                  std::uint32_t most_generations) {
-  Relaxation run = run_once(session, problem, members, shortest_run);
+  const std::uint32_t damped = std::bit_ceil(static_cast<std::uint32_t>(16 * problem.turnover));
+  Relaxation run = run_once(session, problem, members, std::max(shortest_run, damped));
   while (run.verdict == slow && run.generations < most_generations) {
     run = run_once(session, problem, members, 2 * run.generations);
   }

@@ -102,9 +102,14 @@ class PlainTriples {
                                turn.vertices() * (log_z[x + 1] - log_z[0] + factor));
     }
     turn.sums[observable::density] += turn.vertices() * vertex_[1];
-    describe(turn, observer_.vertex_root ? vertex_ : member,
-             observer_.vertex_root ? turn.vertices() : 1);
-    weigh(factor_.own_field(), vertex_);
+    if (!observer_.vertex_root) {
+      // The extra factor is then the parent's, and shows nothing.
+      make_leaf(false, message_);
+      std::ranges::copy(member, vertex_.begin());
+      join(vertex_, log_factor, true);
+    }
+    describe(turn, vertex_, observer_.vertex_root ? turn.vertices() : 1);
+    weigh(factor_.field(), vertex_);
     if (observer_.reveal > 0 && turn.measure_pool.uniform() < observer_.reveal)
       make_leaf(true, vertex_);
     turn.sums[observable::density] += (1 - turn.vertices()) * vertex_[1];
@@ -124,11 +129,10 @@ class Clause {
  public:
   explicit Clause(int arity) : children_(arity - 1) {}
 
-  void set_control(double w) { w_ = w; }
+  void set_control(double root) { w_ = root * root; }
   [[nodiscard]] int arity() const { return static_cast<int>(children_.size()) + 1; }
   static double start() { return 0; }
   static double field() { return 0; }
-  static double own_field() { return 0; }
   static void stabilize(std::span<double> /*members*/) {}
 
   void draw(Pool& pool, std::span<double> message) {
@@ -181,7 +185,7 @@ class Clause {
 class Edge {
  public:
   explicit Edge(const kernels::CarriedPairParameters& given)
-      : given_(given), q_(given.q), mean_field_(given.start), eta_(q_) {}
+      : given_(given), q_(given.q), eta_(q_) {}
 
   void set_control(double control) {
     field_ = given_.hard_core ? -std::log(control) - given_.children * std::log1p(control)
@@ -192,8 +196,7 @@ class Edge {
   }
   static int arity() { return 2; }
   [[nodiscard]] double start() const { return given_.start; }
-  [[nodiscard]] double field() const { return pull_ ? mean_field_ - *pull_ : field_; }
-  [[nodiscard]] double own_field() const { return field_; }
+  [[nodiscard]] double field() const { return field_; }
 
   void draw(Pool& pool, std::span<double> message) {
     const double* child = pool.pick();
@@ -211,40 +214,47 @@ class Edge {
     }
   }
 
-  /// Tilts the posteriors until they average to the priors, and damps the priors' mean field.
+  /// Tilts the posteriors until they average to the priors. Under repulsion, then tilts all until
+  /// the priors' mean message has gone only part of its way, which damps its oscillation.
   void stabilize(std::span<double> members) {
     for (int step = 0; step < 3; ++step) {
       double excess = 0;
       double slope = 1e-9;
       for (std::size_t at = 0; at < members.size(); at += 3 * q_) {
+        std::ranges::fill(members.subspan(at + 2, q_ - 2), members[at + 1]);
         for (std::size_t x = 0; x < 2; ++x) {
           const double p = members[at + (x + 1) * q_];
           excess += (x == 0 ? members[at] : 1 - members[at]) * (p - members[at]);
           slope += (x == 0 ? members[at] : 1 - members[at]) * p * (1 - p);
         }
       }
-      const double tilt = std::exp(std::clamp(-excess / slope, -0.5, 0.5));
-      for (std::size_t at = 0; at < members.size(); at += q_) {
-        if (at % (3 * q_) == 0) continue;
-        members[at] *= tilt;
-        normalize(members.subspan(at, q_));
+      tilt(members, -excess / slope, false);
+    }
+    for (int step = 0; step < 6 && given_.repulsive; ++step) {
+      const double each = static_cast<double>(3 * q_) / static_cast<double>(members.size());
+      double mean = 0;
+      double slope = -1e-12;
+      for (std::size_t at = 0; at < members.size(); at += 3 * q_) {
+        pass(members.subspan(at, q_), eta_);
+        mean += each * std::log(eta_[0] / eta_[1]);
+        slope += each * members[at] * (first_ / eta_[0] - differ_ / eta_[1]);
       }
+      if (step == 0)
+        mean_ = std::lerp(mean_.value_or(mean), mean, 1 / (1 + std::sqrt(given_.children)));
+      tilt(members, (mean_.value_or(mean) - mean) / slope, true);
     }
-    if (!given_.repulsive) return;
-    const double each =
-        given_.children * static_cast<double>(3 * q_) / static_cast<double>(members.size());
-    double pull = 0;
-    double slope = 0;
-    for (std::size_t at = 0; at < members.size(); at += 3 * q_) {
-      pass(members.subspan(at, q_), eta_);
-      pull += each * std::log(eta_[0] / eta_[1]);
-      slope += each * members[at] * (first_ / eta_[0] - differ_ / eta_[1]);
-    }
-    mean_field_ += std::clamp((field_ + pull - mean_field_) / (1 - slope), -1.0, 1.0);
-    pull_ = pull;
   }
 
  private:
+  void tilt(std::span<double> members, double log, bool priors_too) const {
+    const double factor = std::exp(std::clamp(log, -1.0, 1.0));
+    for (std::size_t at = 0; at < members.size(); at += q_) {
+      if (at % (3 * q_) == 0 && !priors_too) continue;
+      members[at] *= factor;
+      normalize(members.subspan(at, q_));
+    }
+  }
+
   [[nodiscard]] double weight(std::size_t x, std::size_t y) const {
     if (x != y) return differ_;
     return x == 0 ? first_ : same_;
@@ -263,8 +273,7 @@ class Edge {
   double first_ = 1;
   double same_ = 1;
   double differ_ = 1;
-  double mean_field_;
-  std::optional<double> pull_;
+  std::optional<double> mean_;
   std::vector<double> eta_;
 };
 

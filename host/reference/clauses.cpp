@@ -32,7 +32,7 @@ class PlainClauses {
       const Clause clause = draw_clause(turn.pool);
       logs[turn.pool.random() & 1U] += std::log(clause.weight);
       member[2] += clause.perturbation / growth_;
-      if (clause.weight < 1e-100) turn.sums[thermal::mismatch] += 1;
+      if (clause.weight < 1e-100) turn.sums[thermal::mismatch] += thermal::alarm;
     }
     combine(logs, member);
     turn.sums[thermal::order] += order(member);

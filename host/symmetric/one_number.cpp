@@ -50,13 +50,13 @@ std::vector<double> OneNumber::fixed_points() const {
   return roots;
 }
 
-Fields OneNumber::limit(std::optional<double> leaf) const {
+double OneNumber::limiting_field(std::optional<double> leaf) const {
   const std::vector<double> roots = fixed_points();
-  if (leaf) return fields_at(*leaf > 0 ? roots.back() : roots.front());
+  if (leaf) return *leaf > 0 ? roots.back() : roots.front();
   // Free leaves move from 0 along the field, and stop at the first fixed point.
   const auto above = std::ranges::lower_bound(roots, 0.0);
   const bool falls = above == roots.end() || (field_ < 0 && above != roots.begin());
-  return fields_at(falls ? above[-1] : *above);
+  return falls ? above[-1] : *above;
 }
 
 Fields OneNumber::at_depth(std::optional<double> leaf, int depth) const {

@@ -14,7 +14,10 @@ class OneNumber {
             const kernels::Inputs& offspring);
 
   // `leaf` is h at the leaves, which are free if it is empty.
-  [[nodiscard]] Fields limit(std::optional<double> leaf) const;
+  [[nodiscard]] double limiting_field(std::optional<double> leaf) const;
+  [[nodiscard]] Fields limit(std::optional<double> leaf) const {
+    return fields_at(limiting_field(leaf));
+  }
   [[nodiscard]] Fields at_depth(std::optional<double> leaf, int depth) const;
 
   /// At h = 0. With `linear`, the growth is that of a uniform perturbation.

@@ -7,7 +7,7 @@ namespace {
 
 /// A float32 sum over the inputs is not known better than this.
 double rounding(const Problem& problem, double value) {
-  return 1e-7 * (1 + problem.inputs.back().graph_degree + std::abs(value));
+  return 1e-7 * (1 + problem.inputs.back().graph_degree / 4 + std::abs(value));
 }
 
 FixedPoint solve(Session& session, const Equilibrium& equilibrium, std::optional<int> depth) {
@@ -21,7 +21,15 @@ FixedPoint solve(Session& session, const Equilibrium& equilibrium, std::optional
       found.fields[f].value = equilibrium.uninformed[f].value;
     return found;
   }
-  if (!depth && is_inconsistent(found.fields, problem)) found.status = Status::not_converged;
+  if (!depth && is_inconsistent(found.fields)) found.status = Status::not_converged;
+  // Rare members carry a small growth, so its bias falls more slowly than 1/M.
+  for (const int growth : {field_of(thermal::growth), field_of(thermal::transverse_growth)}) {
+    if (found.smaller.empty()) break;
+    Estimate& large = found.fields[growth];
+    const Estimate& small = found.smaller[growth];
+    large.error =
+        std::hypot(large.error, std::max(0.0, std::abs(large.value - small.value) - small.error));
+  }
   return found;
 }
 
@@ -61,6 +69,7 @@ std::optional<Estimate> read(const FixedPoint& found, const Problem& problem, in
   if (found.method == Method::exact || estimate == Estimate{} ||
       (!found.informed && estimate.error == 0))
     return estimate;
+  if (observable >= thermal::magnetization) estimate.value = std::clamp(estimate.value, -1.0, 1.0);
   const bool extensive = observable >= thermal::free_entropy && observable <= thermal::entropy;
   estimate.error = std::max(estimate.error, extensive ? rounding(problem, estimate.value)
                                                       : 3e-7 * std::abs(estimate.value));
@@ -127,10 +136,11 @@ Estimate stability_of(const Fields& fields) {
                           fields[field_of(thermal::transverse_growth)], {}, &Estimate::value);
 }
 
-bool is_inconsistent(const Fields& fields, const Problem& problem) {
+// An oscillation breaks the identity outright. A finite population does so by far less.
+bool is_inconsistent(const Fields& fields) {
   const Estimate mismatch = fields[field_of(thermal::mismatch)];
   const double size = fields[field_of(thermal::free_entropy)].value;
-  return std::abs(mismatch.value) > 6 * mismatch.error + 10 * rounding(problem, size);
+  return std::abs(mismatch.value) > 6 * mismatch.error + 0.01 * (1 + std::abs(size));
 }
 
 Point unobserved(Point point) {
@@ -141,10 +151,12 @@ Point unobserved(Point point) {
 bool calibrate(Session& session, const Point& point, Problem& problem) {
   if (!problem.carried()) return true;
   const auto roughly = [&](const Equilibrium& equilibrium) -> FixedPoint {
-    if (equilibrium.exact) return {.fields = *equilibrium.exact};
+    if (equilibrium.exact)
+      return {is_inconsistent(*equilibrium.exact) ? Status::not_converged : Status::ok,
+              Method::exact, *equilibrium.exact};
     const Relaxation pilot = run_pilot(session, equilibrium.problem);
-    const bool sound = pilot.verdict == Relaxation::Verdict::settled &&
-                       !is_inconsistent(pilot.fields, equilibrium.problem);
+    const bool sound =
+        pilot.verdict == Relaxation::Verdict::settled && !is_inconsistent(pilot.fields);
     return {.status = sound ? Status::ok : Status::not_converged, .fields = pilot.fields};
   };
   const Chosen priors =

@@ -10,7 +10,7 @@ namespace cavity {
 Estimate stability_of(const Fields& fields);
 
 /// Whether a thermodynamic identity fails, or messages have run away.
-bool is_inconsistent(const Fields& fields, const Problem& problem);
+bool is_inconsistent(const Fields& fields);
 
 /// The point without what only reconstruction has.
 Point unobserved(Point point);

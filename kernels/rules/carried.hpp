@@ -76,7 +76,7 @@ CAVITY_INLINE void sum_order(int q, const Triple<Float, Capacity>& own,
   sums[observable::linear_psi] = own.order() + difference;
 }
 
-/// Adds to the sums what one member shows, alone and as a vertex with one more factor.
+/// Adds to the sums what one member shows as a vertex with one more factor.
 template <class Float, std::size_t Capacity, std::size_t Count>
 class CarriedMeasure {
  public:
@@ -84,16 +84,7 @@ class CarriedMeasure {
 
   CAVITY_INLINE CarriedMeasure(int q, const View& view, const Triple<Float, Capacity>& own,
                                std::array<Float, Count>& sums)
-      : q_(q), view_(view), own_(own), sums_(sums) {
-    if (!view.vertex_root) {
-      CAVITY_UNROLL
-      for (int x = 0; x < 2; ++x) {
-        describe(own.prior, x, own.given[x], relative_entropy(own.given[x], own.prior),
-                 own.share(q, x));
-      }
-      add(observable::prior_accuracy, greater(own.prior[0], own.prior[1]));
-    }
-  }
+      : q_(q), view_(view), own_(own), sums_(sums) {}
 
   /// A vertex without factors, which knows its state with the chance `shown`.
   CAVITY_INLINE void add_isolated(const States& prior, Float weight, float shown) {
@@ -134,8 +125,17 @@ class CarriedMeasure {
     }
     add(observable::complexity, share * degree * (factors * (1 - 1 / to_float(arity)) - links));
     add(observable::density, share * vertex_weight * prior[1]);
-    if (view_.vertex_root)
-      add(observable::prior_accuracy, share * vertex_weight * greater(prior[0], prior[1]));
+    add(observable::prior_accuracy,
+        share * greater(prior[0], prior[1]) * (view_.vertex_root ? vertex_weight : Float(1.0F)));
+    if (view_.vertex_root) return;
+    // A root with a member's children has a parent too, on whose side nothing is seen.
+    CAVITY_UNROLL
+    for (int x = 0; x < 2; ++x) {
+      States root;
+      join(own_.given[x], usual, root);
+      describe(prior, x, root, relative_entropy(root, prior),
+               share * (x == 0 ? prior[0] : prior[1] * to_float(q_ - 1)));
+    }
   }
 
  private:

@@ -1,6 +1,6 @@
 // Reconstruction for k-SAT, on the triples of carried.hpp. State 0 violates the next clause, which
 // sends the weight m = P(some child satisfies it) + w P(none does) for that state, and 1 for the
-// other. The control is w = exp(−β).
+// other. The control is √w = exp(−β/2), in which the signal falls off evenly, as it does not in w.
 #pragma once
 
 #include "kernels/driver/compiled_rule.hpp"
@@ -44,7 +44,8 @@ struct CarriedClauseRule {
     return stage == 0 ? 1 + inputs : 1 + words_for_coins(inputs);
   }
 
-  CAVITY_INLINE static void prepare(const Parameters& given, double w, Constants& c) {
+  CAVITY_INLINE static void prepare(const Parameters& given, double root, Constants& c) {
+    const double w = root * root;
     c = {given, given.hard && w == 0 ? 0 : greater(static_cast<float>(w), smallest_weight)};
   }
 

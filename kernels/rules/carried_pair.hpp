@@ -1,9 +1,10 @@
 // Reconstruction for the Potts model in a field and the hard-core model on irregular trees, on the
 // triples of carried.hpp:  η(x) ∝ e^{B δ(x, 0)} Π_i Σ_y ψ(x, y) η_i(y).
 //
-// Sampling noise in a population's mean is multiplied by the number of children, so two means are
-// held by feedback: the posteriors are tilted until they average to the priors, and for repulsive
-// edges the priors' mean field follows Newton's method.
+// A generation multiplies any error in a population's mean by the number of children, so members
+// are tilted as they are read: the posteriors until they average to the priors, and, for repulsive
+// edges, all three so that the priors' mean follows Newton's method. A common tilt is just another
+// field on the child, so Bayes' rule holds at all times, and both tilts vanish at a fixed point.
 #pragma once
 
 #include "kernels/rules/alphabets.hpp"
@@ -34,10 +35,15 @@ struct CarriedPairRule {
     float same;
     float differ;
     double field;
-    double mean_field;           ///< what the priors' log odds are held at
-    std::array<float, 2> boost;  ///< the weights of state 0 and of another that do that
-    std::array<float, 2> alone;  ///< the same for the field itself
-    float tilt;                  ///< 0 at first
+    double applied;  ///< the field on this generation, which is `field` unless that has just jumped
+    double mean;     ///< of u, over the members as they are read
+    int generation;
+    // The weights of state 0 and of another.
+    std::array<float, 2> boost;  ///< under `applied`
+    std::array<float, 2> alone;  ///< under `field`
+    float prior_tilt;
+    float posterior_tilt;
+    float unrest;  ///< the square of the log of the first
   };
 
   static constexpr int states = Extent == any_alphabet ? max_alphabet : Extent;
@@ -81,20 +87,39 @@ struct CarriedPairRule {
       c.field = given.field;
     }
     c.alone = weights_of(c.field);
-    if (c.tilt > 0) return;
-    c.tilt = 1;
-    c.mean_field = given.start;
+    if (c.generation > 0) return;
+    c.prior_tilt = c.posterior_tilt = 1;
     c.boost = weights_of(given.start);
   }
 
   CAVITY_INLINE static void correct(Constants& c, const double* means) {
     const double* own = means + cheap_observables;
-    const double pull = c.given.children * own[0];
-    const double step = (c.field + pull - c.mean_field) / (1 - c.given.children * own[1]);
-    if (c.given.repulsive) c.mean_field += bounded(step, -1.0, 1.0);
-    c.boost = weights_of(c.given.repulsive ? c.mean_field - pull : c.field);
-    const std::array<float, 2> tilts = weights_of(bounded(-own[2] / (own[3] + 1e-9), -0.5, 0.5));
-    c.tilt = tilts[0] / tilts[1];
+    double tilt = 0;
+    if (c.given.repulsive) {
+      const double slope = lesser(own[1], -1e-12);
+      // First back to the mean that was read, and then a step towards the true field.
+      if (c.generation == 0) {
+        c.applied = c.given.start - c.given.children * own[0];
+      } else {
+        tilt = bounded((c.mean - own[0]) / slope, -1.0, 1.0);
+      }
+      const double leverage = 1 - c.given.children * slope;
+      const double step = bounded((c.field - c.applied - tilt) / leverage, -0.5, 0.5);
+      c.applied += tilt + step * leverage;
+      tilt += step;
+      c.mean = own[0] + slope * tilt;
+    } else {
+      c.applied = c.field;
+    }
+    ++c.generation;
+    c.boost = weights_of(c.applied);
+    const auto factor = [](double log) {
+      const std::array<float, 2> weights = weights_of(log);
+      return weights[0] / weights[1];
+    };
+    c.prior_tilt = factor(tilt);
+    c.posterior_tilt = factor(tilt + bounded(-own[2] / (own[3] + 1e-9), -0.5, 0.5));
+    c.unrest = static_cast<float>(tilt * tilt);
   }
 
   /// Any will do: a member that lacks an input skips it.
@@ -132,6 +157,9 @@ struct CarriedPairRule {
       add_child(c, source, i, member, own);
     }
     rescale(q, own);
+    // Rounding must not tell the other states apart: that difference would grow.
+    CAVITY_UNROLL
+    for (int x = 2; x < q; ++x) own.prior[x] = own.prior[1];
     if (source.settling()) {
       own.make_leaf(q, source.informed(source.word(0)));
     } else if (c.given.view.reveal_chance > 0) {
@@ -139,6 +167,8 @@ struct CarriedPairRule {
     }
     own.pack(q, member);
     sum_order(q, own, sums);
+    // Priors that have not come to rest make the run unhealthy too.
+    sums[observable::linear_psi] = sums[observable::linear_psi] + c.unrest;
     sum_feedback(c, own, sums);
     if (source.measuring()) measure(c, source, own, sums);
   }
@@ -165,6 +195,17 @@ struct CarriedPairRule {
     normalize(q, own.prior);
     normalize(q, own.given[0]);
     normalize(q, own.given[1]);
+  }
+
+  template <class Float>
+  CAVITY_INLINE static Triple<Float, states> tilted(const Constants& c,
+                                                    const Member<Float>& member) {
+    Triple<Float, states> triple;
+    triple.unpack(colors(c), member);
+    triple.prior[0] = triple.prior[0] * c.prior_tilt;
+    triple.given[0][0] = triple.given[0][0] * c.posterior_tilt;
+    triple.given[1][0] = triple.given[1][0] * c.posterior_tilt;
+    return triple;
   }
 
   /// Replaces η by Σ_y ψ(x, y) η(y).
@@ -198,8 +239,7 @@ struct CarriedPairRule {
   CAVITY_INLINE static void add_child(const Constants& c, Source& source, int input,
                                       const Member<Float>& member, Triple<Float, states>& own) {
     const int q = colors(c);
-    Triple<Float, states> child;
-    child.unpack(q, member);
+    Triple<Float, states> child = tilted(c, member);
     const Float first = child.prior[0];
     const Float other = child.prior[1];
     pass(c, child.prior);
@@ -222,7 +262,6 @@ struct CarriedPairRule {
       CAVITY_UNROLL
       for (int y = 0; y < q; ++y)
         message[y] = select(is_first, child.given[0][y], child.given[1][y]);
-      message[0] = message[0] * c.tilt;
       if constexpr (Extent != 2) {
         // A child in state 0, or under a parent in state 0, treats the other states alike.
         const auto word = source.word(2 + input_draws * input);
@@ -275,8 +314,8 @@ struct CarriedPairRule {
 
     Member<Float> member;
     source.read_neighbor(0, member);
-    Triple<Float, states> other;
-    other.unpack(q, member);
+    Triple<Float, states> other = tilted(c, member);
+    rescale(q, other);
     CAVITY_UNROLL
     for (int x = 0; x < q; ++x) usual[x] = other.prior[x];
     pass(c, usual);
@@ -295,6 +334,7 @@ struct CarriedPairRule {
 }  // namespace cavity::kernels
 
 namespace cavity::rules {
-using carried_pair = kernels::Variants<kernels::CarriedPairRule<2>, kernels::CarriedPairRule<3>,
-                                       kernels::CarriedPairRule<kernels::any_alphabet>>;
+using carried_pair =
+    kernels::Variants<kernels::CarriedPairRule<2>, kernels::CarriedPairRule<3>,
+                      kernels::CarriedPairRule<4>, kernels::CarriedPairRule<kernels::any_alphabet>>;
 }

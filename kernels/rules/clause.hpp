@@ -104,7 +104,7 @@ struct ClauseRule {
     const Float series = Elementary<float, Float>::template odd_series<4>(x / (Float(2.0F) - x));
     message = {select(x < Float(0.125F), series, Float(0.0F) - logarithm(weight)),
                all * c.violated * inverse, squares * c.scale};
-    sums[thermal::mismatch] = select(weight < Float(runaway), Float(1.0F), Float(0.0F));
+    sums[thermal::mismatch] = select(weight < Float(runaway), Float(thermal::alarm), Float(0.0F));
   }
 
   template <class Source, class Float>

@@ -20,9 +20,11 @@ inline constexpr int entropy = 5;
 inline constexpr int magnetization = 6;  ///< or the density of occupied vertices
 inline constexpr int overlap = 7;
 inline constexpr int bit_error = 8;
-/// 0 at a fixed point: a thermodynamic identity, or the share of messages that have run away.
+/// 0 at a fixed point: a thermodynamic identity, or `alarm` for each message that has run away.
 inline constexpr int mismatch = 9;
 inline constexpr int count = 10;
+
+inline constexpr float alarm = 1e4F;
 
 template <class Float>
 using Sums = std::array<Float, count>;
