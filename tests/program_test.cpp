@@ -80,8 +80,7 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
            {"reconstruct coloring --q 3 --children 2 --output no/such/folder", "--output"},
            {"reconstruct coloring --q 3 --k 2", "--k"},
            {"reconstruct heisenberg --q 3", "potts, coloring"},
-           {"reconstruct hard-core --fugacity 2 --poisson 3", "regular tree"},
-           {"reconstruct ising --beta 1 --field 1 --degrees 2:0.5,3:0.5", "regular tree"},
+           {"reconstruct hard-core --fugacity 1e20 --poisson 3", "--fugacity"},
            {"reconstruct channel --children 2", "--matrix"},
            {"reconstruct channel --children 2 --matrix missing.csv", "--matrix: missing.csv"},
            {"reconstruct potts --q 2 --eps 0.1 --children 2 --priors 0.5,0.5", "--priors"},
@@ -248,7 +247,7 @@ TEST_F(Program, BenchHasEveryCaseBesideTheReference) {
   const Outcome outcome =
       run("bench --seconds 0.001 --population 1024 --backend cpu --threads 1 --format csv");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 11);
+  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 13);
   EXPECT_TRUE(mentions(outcome.out, "four Potts cases,cpu,1,1024,"));
 }
 

@@ -69,7 +69,7 @@ TEST_P(Recursions, IsingOnAShallowRandomTree) {
       }
       const SymmetricSolution found = replica_symmetric(
           Ising{.beta = 0.7, .field = 0.3, .couplings = couplings}, Degrees{degrees},
-          {start, 2, {.backend = GetParam(), .population = 2048}});
+          {start, 2, {.backend = GetParam(), .population = 4096}});
       EXPECT_TRUE(agrees(found.magnetization, mean));
       EXPECT_TRUE(agrees(found.overlap, square));
       EXPECT_LT(error_of(found.overlap), 5e-3);
@@ -85,7 +85,7 @@ TEST_P(Recursions, APopulationOnARegularTreeFindsTheOneNumber) {
            Potts{.q = 5, .temperature = 0, .antiferro = true, .field = -1}, HardCore{6}}) {
     const Equilibrium equilibrium = make_equilibrium({model, Degree{3}}, {}, 1);
     ASSERT_TRUE(equilibrium.exact);
-    const Fields found = after(equilibrium.problem, 60, 256, 1);
+    const Fields found = after(equilibrium.problem, 120, 256, 1);
     const Fields exact = equilibrium.exact.value_or(Fields());
     for (int observable = 0; observable < thermal::count; ++observable) {
       if (observable == thermal::energy && model.name == "hard-core") continue;

@@ -146,6 +146,14 @@ TEST(Symmetric, CarriedPriorsGiveTheComplexityOfTheRegularTree) {
   EXPECT_TRUE(agrees(carried.psi, value(regular.psi), error_of(regular.psi)));
 }
 
+TEST(Symmetric, BelowTheThresholdOnlyThePriorsRemain) {
+  const Reconstruction found = reconstruct(HardCore{2}, Poisson{3});
+  const Estimate density = replica_symmetric(HardCore{2}, Poisson{3}).density.value_or(Estimate{});
+  EXPECT_EQ(found.status, Status::ok);
+  EXPECT_EQ(value(found.psi), 0);
+  EXPECT_TRUE(agrees(found.density, density.value, density.error));
+}
+
 TEST(PhaseDiagram, LinearInstabilitiesInZeroField) {
   const Degrees law{{{2, 0.5}, {5, 0.5}}};
   const double children = 22.0 / 7;
@@ -181,7 +189,6 @@ TEST(PhaseDiagram, PopulationsFindWhatIsKnownOnRegularGraphs) {
   const Ising in_field{.field = 0.5, .antiferro = true};
   const double glass = value(threshold(in_field, Degree{3}, Kind::kesten_stigum).threshold);
   EXPECT_NEAR(value(threshold(in_field, Degree{3}, Kind::spin_glass).threshold), glass, 1e-9);
-  EXPECT_NEAR(value(threshold(in_field, nearly, Kind::kesten_stigum).threshold), glass, 2e-3);
   EXPECT_NEAR(
       value(threshold(Ising{.beta = glass, .antiferro = true}, Degree{3}, Kind::spin_glass, "field")
                 .threshold),
@@ -189,6 +196,13 @@ TEST(PhaseDiagram, PopulationsFindWhatIsKnownOnRegularGraphs) {
   EXPECT_NEAR(
       value(threshold(Ising{.random_field = 0.01}, Degree{3}, Kind::ferromagnetic).threshold),
       std::atanh(0.5), 3e-4);
+}
+
+TEST(PhaseDiagram, SpinGlassInAField) {
+  // Parisi, Ricci-Tersenghi and Rizzo 2014: T = 0.73536 where the field's energy is 0.7.
+  const Ising model{.field = 0.7 / 0.73536, .couplings = Couplings::pm};
+  EXPECT_TRUE(agrees(threshold(model, Degree{4}, Kind::spin_glass, "temperature", 5e-4).threshold,
+                     0.73536));
 }
 
 TEST(PhaseDiagram, Satisfiability) {

@@ -62,7 +62,7 @@ class Spins {
     const bool symmetric = field_ == 0 && spread_ == 0;
     if (symmetric) built.uninformed = number.symmetric_fields(bonds_, approach_.aim == ferromagnet);
     built.has_rival = ferro_ && q_ > 2 && approach_.aim != ferromagnet &&
-                      !(symmetric && approach_.aim == glass) && field_ >= 0;
+                      (!symmetric || approach_.aim != glass) && field_ >= 0;
     const bool one = setting_.regular() && bonds_ == Bonds::equal && spread_ == 0;
     if (approach_.aim == ferromagnet && !ferro_) {
       built.exact = exact_fields({});
@@ -137,7 +137,7 @@ class Spins {
       damp(given, regular, regular.steepest(), children);
     }
     Problem problem = pair_problem(given, strength_, setting_);
-    problem.biased = spread_ > 0 || (field_ != 0 && !(approach_.aim == spinodal && q_ == 2));
+    problem.biased = spread_ > 0 || (field_ != 0 && (approach_.aim != spinodal || q_ != 2));
     Axis axis{.limit = 128};
     if (field_ == 0 && spread_ == 0) {
       problem.transmission =

@@ -34,7 +34,7 @@ class PlainClauses {
       member[2] += clause.perturbation / growth_;
       if (clause.weight < 1e-100) turn.sums[thermal::mismatch] += thermal::alarm;
     }
-    combine(logs, member);
+    combine(survey_, logs, member);
     turn.sums[thermal::order] += order(member);
     turn.sums[thermal::growth] += member[2];
     if (!turn.measuring) return;
@@ -43,7 +43,7 @@ class PlainClauses {
     const double z = member[1] + member[0] * clause.weight;
     const double clauses = turn.graph_degree / static_cast<double>(children_.size() + 1);
     std::array<double, 2> vertex{};
-    const double log_z = combine({logs[0] + std::log(clause.weight), logs[1]}, vertex);
+    const double log_z = combine(survey_, {logs[0] + std::log(clause.weight), logs[1]}, vertex);
     const double free_entropy = turn.vertices() * log_z +
                                 (1 - turn.vertices()) * (survey_ ? 0 : std::numbers::ln2) -
                                 (turn.graph_degree - clauses) * std::log(z);
@@ -80,9 +80,9 @@ class PlainClauses {
   }
 
   /// From the logs of the two products. Returns that of the normalizer.
-  double combine(const std::array<double, 2>& logs, std::span<double> chances) const {
+  static double combine(bool survey, const std::array<double, 2>& logs, std::span<double> chances) {
     const double top = std::max(logs[0], logs[1]);
-    const double violates = std::exp(logs[0] - top) * (survey_ ? -std::expm1(logs[1]) : 1);
+    const double violates = std::exp(logs[0] - top) * (survey ? -std::expm1(logs[1]) : 1);
     const double z = violates + std::exp(logs[1] - top);
     chances[0] = violates / z;
     chances[1] = std::exp(logs[1] - top) / z;

@@ -62,8 +62,8 @@ bool BranchFinder::measure_instability(Session& session) {
   if (!measured_) {
     // A survey's points are compared with it, so it must be sharper than they are.
     const auto tolerance = [&](const Estimate& value) {
-      const double scale = variation_.name() == "fugacity" ? 1e-3 : 2e-4;
-      return std::min(0.7 * wanted_error(options_, value.value), scale * value.value);
+      return std::min(0.7 * wanted_error(options_, variation_.name(), value.value),
+                      2 * usual_error(variation_.name(), value.value));
     };
     measured_ = RootFinder(unobserved(point_), options_, Kind::spin_glass).find(session, tolerance);
     if (measured_->threshold && !variation_.is_integer())

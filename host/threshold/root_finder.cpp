@@ -88,7 +88,9 @@ std::vector<double> RootFinder::ladder() const {
 }
 
 Tolerance RootFinder::usual_tolerance() const {
-  return [this](const Estimate& value) { return wanted_error(options_, value.value); };
+  return [this](const Estimate& value) {
+    return wanted_error(options_, parameter_->name, value.value);
+  };
 }
 
 Threshold RootFinder::find(Session& session) const { return find(session, usual_tolerance()); }

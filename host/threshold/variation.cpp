@@ -14,8 +14,6 @@
 namespace cavity {
 namespace {
 
-constexpr double default_relative_tolerance = 1e-4;
-
 std::string choose_name(const Point& point, const ThresholdOptions& options,
                         const Description& model) {
   const std::string& unknown = point.ensemble.unknown;
@@ -73,8 +71,13 @@ IntegerAxis integer_range(const Parameter& parameter) {
           parameter.owner == Parameter::Owner::ensemble};
 }
 
-double wanted_error(const ThresholdOptions& options, double value) {
-  return options.tolerance.value_or(default_relative_tolerance * std::abs(value));
+double usual_error(std::string_view parameter, double value) {
+  // The density follows the log of the fugacity, and only weakly.
+  return (parameter == "fugacity" ? 5e-3 : 1e-4) * std::abs(value);
+}
+
+double wanted_error(const ThresholdOptions& options, std::string_view parameter, double value) {
+  return options.tolerance.value_or(usual_error(parameter, value));
 }
 
 Variation::Variation(const Point& point, const ThresholdOptions& options,
@@ -154,7 +157,7 @@ std::optional<Estimate> Variation::express(const Estimate& knob) const {
 }
 
 double Variation::tolerance(double knob) const {
-  return wanted_error(*options_, express(knob).value_or(knob)) / derivative(knob);
+  return wanted_error(*options_, name(), express(knob).value_or(knob)) / derivative(knob);
 }
 
 }  // namespace cavity

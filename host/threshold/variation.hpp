@@ -18,7 +18,9 @@ const Parameter& varied_parameter(const Point& point, const ThresholdOptions& op
 /// The range of an integer parameter.
 IntegerAxis integer_range(const Parameter& parameter);
 
-double wanted_error(const ThresholdOptions& options, double value);
+/// The standard error of a threshold: by default, and as the user wants it.
+double usual_error(std::string_view parameter, double value);
+double wanted_error(const ThresholdOptions& options, std::string_view parameter, double value);
 
 class Variation {
  public:

@@ -43,7 +43,7 @@ struct CarriedPairRule {
     std::array<float, 2> alone;  ///< under `field`
     float prior_tilt;
     float posterior_tilt;
-    float unrest;  ///< the square of the log of the first
+    float unrest;  ///< the square of the log of the first, if that is more than noise
   };
 
   static constexpr int states = Extent == any_alphabet ? max_alphabet : Extent;
@@ -119,7 +119,7 @@ struct CarriedPairRule {
     };
     c.prior_tilt = factor(tilt);
     c.posterior_tilt = factor(tilt + bounded(-own[2] / (own[3] + 1e-9), -0.5, 0.5));
-    c.unrest = static_cast<float>(tilt * tilt);
+    c.unrest = tilt * tilt > 0.04 ? static_cast<float>(tilt * tilt) : 0;
   }
 
   /// Any will do: a member that lacks an input skips it.

@@ -153,14 +153,15 @@ struct ClauseRule {
     return {violates / total, spares / total, total, least};
   }
 
-  /// Half of E log z_variable − c (1 − 1/K) E log z_clause, with one more clause that + violates.
+  /// Half of E log z_variable − c (1 − 1/K) E log z_clause, with one more clause on the side
+  /// `joined`.
   template <class Source, class Float>
-  CAVITY_INLINE static void measure(const Constants& c, Source& source, Float plus, Float minus,
+  CAVITY_INLINE static void measure(const Constants& c, Source& source, Float joined, Float other,
                                     thermal::Sums<Float>& sums) {
     Member<Float> message;
     source.read_neighbor(0, message);
-    const Variable<Float> own = combine(c, plus, minus);
-    const Variable<Float> vertex = combine(c, plus + message[0], minus);
+    const Variable<Float> own = combine(c, joined, other);
+    const Variable<Float> vertex = combine(c, joined + message[0], other);
     const Float z = own.spares + own.violates * exponential(Float(0.0F) - message[0]);
     const Float weight = source.vertex_weight();
     const float clauses = source.graph_degree() / to_float(c.given.arity);
