@@ -8,6 +8,7 @@ from program import print_header, print_row, run
 
 SEEDS = range(1, 41)
 CHANNEL = "channel --matrix examples/channels"
+GLASS = "ising --couplings pm --degree 4 --field 0.951915"
 
 # The command, the column, and the best value from elsewhere. Without one, the seeds' mean serves,
 # which tests the scatter but not the bias.
@@ -27,6 +28,14 @@ CASES: list[tuple[str, str, float | None]] = [
     ("threshold xorsat --arity 3 --kind condensation --tol 3e-4", "threshold", 0.917935277),
     # Exact: the start f = 1/2 solves f = 1 - exp(-3 alpha f^2).
     ("threshold xorsat --arity 3 --init 0.5 --tol 1e-3", "threshold", 0.924196241),
+    ("rs ising --poisson 3 --beta 0.6 --field 0.1", "free_entropy", None),
+    # Exact: the share of the giant component.
+    ("rs ising --poisson 3 --beta 50 --population 8192", "magnetization", 0.94047979),
+    ("threshold coloring --q 3 --kind satisfiability --tol 1e-3", "threshold", None),
+    ("threshold ldpc --degree 3 --arity 6 --medium bsc --tol 5e-5", "threshold", None),
+    # Parisi, Ricci-Tersenghi and Rizzo's point on the de Almeida-Thouless line.
+    (f"threshold {GLASS} --kind spin-glass --vary temperature --tol 5e-4", "threshold", 0.73536),
+    ("reconstruct ksat --arity 4 --alpha 9.9 --population 8192", "complexity", None),
 ]
 
 

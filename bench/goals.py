@@ -46,6 +46,8 @@ def main() -> None:
         ("four Potts cases", 20),
         ("coloring q=4 poisson=8.5", 10),
         ("dense 4x4 k=3", 10),
+        ("rs ising poisson=3", 10),
+        ("ksat arity=4 alpha=9.7", 10),
     ):
         print_row(f"one core over `reference`, {case}", f"{goal} times", f"{speedups[case]:.0f}")
 
@@ -58,6 +60,9 @@ def main() -> None:
             for seed in range(1, 8)
         )
         print_row(f"`{command}`, 7 seeds", "10 s", f"median {times[3]:.1f}, most {times[-1]:.1f}")
+
+    diagram = "threshold ksat --arity 4 --kind clustering,condensation,satisfiability --tol 0.01"
+    print_row(f"`{diagram}`", "300 s", f"{run(f'{diagram} --backend cpu --threads 2').seconds:.0f}")
 
     for command in (
         "bounds potts --q 100 --children 2",

@@ -231,7 +231,7 @@ std::vector<Task> small_tasks() {
   return tasks;
 }
 
-TEST_P(Recursions, GiveTheSameBitsOnEveryInstructionSetAndDevice) {
+TEST_P(Recursions, SmallRunsMatchTheCpu) {
   if (GetParam() == Backend::reference) GTEST_SKIP() << "it has its own random numbers";
   const std::vector<Task> tasks = small_tasks();
   const std::vector<kernels::Trace> found = run_tasks({.backend = GetParam()}, tasks);
