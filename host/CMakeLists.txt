@@ -37,6 +37,7 @@ add_library(cavity_host OBJECT
   formats/numbered_graphs.cpp
   formats/scanner.cpp
   formats/tables.cpp
+  graph/core.cpp
   graph/ensembles.cpp
   graph/generate.cpp
   graph/generators.cpp
@@ -48,6 +49,7 @@ add_library(cavity_host OBJECT
   io/kernel_file.cpp
   io/matrix_file.cpp
   io/npy.cpp
+  io/replica_rows.cpp
   io/rows.cpp
   io/table_file.cpp
   io/text.cpp
@@ -67,14 +69,24 @@ add_library(cavity_host OBJECT
   model/setting.cpp
   population/executor.cpp
   population/runner.cpp
+  population/self_check.cpp
   reconstruct/depths.cpp
   reconstruct/fixed_point.cpp
   reconstruct/posteriors.cpp
   reconstruct/reconstruct.cpp
   reconstruct/relaxation.cpp
+  replica/ball.cpp
+  replica/chains.cpp
+  replica/lattice.cpp
+  replica/measurement.cpp
+  replica/point_to_set.cpp
+  replica/sample.cpp
+  replica/series.cpp
+  replica/starts.cpp
   symmetric/one_number.cpp
   symmetric/solve.cpp
   theory/ising.cpp
+  theory/xorsat.cpp
   threshold/branch_finder.cpp
   threshold/edge.cpp
   threshold/integer.cpp
@@ -84,11 +96,15 @@ add_library(cavity_host OBJECT
   threshold/threshold.cpp
   threshold/transitions.cpp
   threshold/variation.cpp
-  threshold/weak_start.cpp)
+  threshold/weak_start.cpp
+  xorsat/dense.cpp
+  xorsat/peel.cpp
+  xorsat/size.cpp
+  xorsat/solve.cpp)
 target_link_libraries(cavity_host PRIVATE
   cavity::extend Boost::headers Eigen3::Eigen ${CAVITY_FMT})
 target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
-set(references carried channel clauses code constraint pair potts propagation)
+set(references carried channel clauses code constraint glauber pair peeling potts propagation)
 list(TRANSFORM references REPLACE .+ reference/\\0.cpp)
 target_sources(cavity_host PRIVATE ${references})
 set_source_files_properties(${references} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -13,7 +13,9 @@ target_compile_options(cavity_extend INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-ftz=true;--expt-relaxed-constexpr;-Werror=all-warnings>")
 
-add_library(cavity_cpu OBJECT cpu/bp_driver.cpp cpu/driver.cpp cpu/machine.cpp driver/layout.cpp)
+add_library(cavity_cpu OBJECT
+  cpu/bp_driver.cpp cpu/driver.cpp cpu/glauber_driver.cpp cpu/machine.cpp cpu/peel_driver.cpp
+  driver/layout.cpp)
 target_link_libraries(cavity_cpu PRIVATE cavity::extend)
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")
 target_compile_options(cavity_cpu PRIVATE ${openmp_flags})
@@ -21,14 +23,17 @@ target_include_directories(cavity_cpu SYSTEM PRIVATE ${OpenMP_CXX_INCLUDE_DIRS})
 
 # The CUDA half stands apart, so that the tests can put the SIMT harness's build in its place.
 if(CAVITY_CUDA_FLAVOR STREQUAL "device")
-  add_library(cavity_cuda OBJECT cuda/batch.cu cuda/bp.cu cuda/devices.cu cuda/driver.cu)
+  add_library(cavity_cuda OBJECT
+    cuda/batch.cu cuda/bp.cu cuda/devices.cu cuda/driver.cu cuda/glauber.cu cuda/peel.cu)
 else()
   add_library(cavity_cuda OBJECT cuda/absent.cpp)
 endif()
 target_link_libraries(cavity_cuda PRIVATE cavity::extend)
 
-_cavity_add_per_set(cavity_cpu cpu/bp_kernels.hpp kernels/bp/job.hpp
-  "const bp::CpuKernels* bp::cpu_kernels<SET>()")
+foreach(name bp glauber peel)
+  _cavity_add_per_set(cavity_cpu cpu/${name}_kernels.hpp kernels/${name}/job.hpp
+    "const ${name}::CpuKernels* ${name}::cpu_kernels<SET>()")
+endforeach()
 
 set(rules carried_clause carried_pair channel clause code constraint pair potts warning)
 list(TRANSFORM rules REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/rules/\\0.hpp)

@@ -13,9 +13,12 @@ add_executable(cavity_program
   instances.cpp
   main.cpp
   options.cpp
+  peel.cpp
   reconstruct.cpp
   report.cpp
   rs.cpp
+  sample.cpp
+  solve.cpp
   survey.cpp
   theory.cpp
   threshold.cpp)

@@ -60,6 +60,9 @@ std::vector<Command> theory_commands();
 std::vector<Command> graph_commands();
 Command bp_command();
 Command exact_command();
+Command sample_command();
+Command peel_command();
+Command solve_command();
 Command bench_command();
 Command devices_command();
 

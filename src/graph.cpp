@@ -1,3 +1,5 @@
+#include <iostream>
+
 #include "cavity/errors.hpp"
 #include "src/instances.hpp"
 #include "src/options.hpp"
@@ -54,8 +56,27 @@ int run_generate(Arguments arguments) {
 
 int run_info(const Arguments& arguments) {
   const Report report(arguments);
-  const std::vector<Row> rows{
-      to_row(graph_info(read_source(arguments), arguments.small_integer("--radius").value_or(2)))};
+  const std::optional<int> least_degree = arguments.small_integer("--core");
+  const std::optional<std::string> members = arguments.text("--members");
+  const std::optional<std::string> colors = arguments.text("--color");
+  if ((members || colors) && !least_degree) throw InputError("--members and --color need --core");
+  if (members) check_writable(arguments, "--members", *members);
+  if (colors) check_writable(arguments, "--color", *colors);
+  const Instance instance = read_source(arguments);
+  if (colors && instance.graph() == nullptr) throw InputError("--color needs a graph");
+  const GraphInfo info = graph_info(instance, arguments.small_integer("--radius").value_or(2));
+  if (!least_degree) return report.finish(std::vector<Row>{to_row(info)});
+
+  const Core core = find_core(instance, *least_degree);
+  std::vector<Row> rows{to_row(info, core)};
+  if (members) write_states(*members, instance, core.members);
+  if (colors && core.coloring.empty()) {
+    std::cerr << (core.vertices > 0 ? "The core is not empty" : "The graph has a self-loop")
+              << ", so peeling finds no coloring.\n";
+    rows.front().back().second = to_string(Status::not_converged);
+  } else if (colors) {
+    write_states(*colors, instance, core.coloring);
+  }
   return report.finish(rows);
 }
 
@@ -82,9 +103,15 @@ std::vector<Command> graph_commands() {
              target_options()}),
        run_generate},
       {"graph info", "Count a file's vertices, edges and components, and see how tree-like it is",
-       "  cavity graph info network.csv --radius 3",
+       "  cavity graph info network.csv --radius 3\n"
+       "  cavity graph info network.csv --core 4 --color colors.csv",
        join({source_options(),
-             {{"--radius", "N", "Of the balls that must be trees (default: 2)", "Options"}},
+             {{"--radius", "N", "Of the balls that must be trees (default: 2)", "Options"},
+              {"--core", "Q", "Find the largest part in which every degree is at least Q",
+               "Options"},
+              {"--members", "FILE", "Write which vertices are in that core, as CSV", "Output"},
+              {"--color", "FILE", "If that core is empty, write a coloring with Q colors, as CSV",
+               "Output"}},
              output_options()}),
        run_info},
       {"graph convert", "Write a file in another format",

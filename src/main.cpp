@@ -27,7 +27,8 @@ const CLI::App* declare(CLI::App& app, const Command& command) {
 int run(int argc, char** argv) {
   std::vector commands{threshold_command(), reconstruct_command(), rs_command(),
                        survey_command(),    bounds_command(),      bp_command(),
-                       exact_command(),     bench_command(),       devices_command()};
+                       exact_command(),     sample_command(),      peel_command(),
+                       solve_command(),     bench_command(),       devices_command()};
   std::ranges::move(theory_commands(), std::back_inserter(commands));
   std::ranges::move(graph_commands(), std::back_inserter(commands));
   CLI::App app("The cavity method on sparse random graphs.", "cavity");

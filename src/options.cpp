@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 
@@ -54,6 +55,15 @@ std::vector<double> read_values(const Parameter& parameter, const std::string& t
   return values;
 }
 
+Option option_of(const Parameter& parameter) {
+  constexpr std::array values{"INTEGERS", "NUMBERS", "", "NAMES"};
+  return {option_name(parameter), values.at(static_cast<std::size_t>(parameter.type)),
+          std::string(parameter.help),
+          parameter.owner == Parameter::Owner::model
+              ? "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)"
+              : "Ensemble"};
+}
+
 std::vector<std::string> models_for(Parameter::Use use) {
   return use == Parameter::Use::tree ? model_names() : instance_model_names();
 }
@@ -91,17 +101,27 @@ std::vector<Option> join(std::initializer_list<std::vector<Option>> groups) {
   return all;
 }
 
+std::vector<Option> without(std::vector<Option> options, const std::vector<std::string>& names) {
+  std::erase_if(options,
+                [&](const Option& option) { return std::ranges::count(names, option.name) > 0; });
+  return options;
+}
+
+std::vector<Option> parameter_options(const std::vector<std::string_view>& names) {
+  std::vector<Option> options;
+  for (const Parameter& parameter : parameters()) {
+    if (std::ranges::count(names, parameter.name) > 0) options.push_back(option_of(parameter));
+  }
+  return options;
+}
+
 std::vector<Option> point_options(Parameter::Use use) {
-  const std::string model = "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)";
   const std::string ensemble = "Ensemble";
   std::vector<Option> options{
       {"model", "NAME", fmt::to_string(fmt::join(models_for(use), ", ")), "Positionals"}};
   for (const Parameter& parameter : parameters()) {
-    if (parameter.use != Parameter::Use::any && parameter.use != use) continue;
-    constexpr std::array values{"INTEGERS", "NUMBERS", "", "NAMES"};
-    options.push_back({option_name(parameter), values.at(static_cast<std::size_t>(parameter.type)),
-                       std::string(parameter.help),
-                       parameter.owner == Parameter::Owner::model ? model : ensemble});
+    if (parameter.use == Parameter::Use::any || parameter.use == use)
+      options.push_back(option_of(parameter));
   }
   const std::string tables = "Tables";
   return join({options,
@@ -126,6 +146,11 @@ std::vector<Point> read_points(const Arguments& arguments, Parameter::Use use) {
     axes.emplace_back(parameter.name, read_values(parameter, *text));
   }
   return scan(base, axes);
+}
+
+std::vector<Point> read_points_of(const std::string& model, Arguments arguments) {
+  arguments.given["model"] = model;
+  return read_points(arguments, Parameter::Use::instance);
 }
 
 Option vary_option() {
@@ -164,8 +189,8 @@ std::vector<Option> run_options() {
       {"--threads", "N", "CPU threads (default: all)", group},
       {"--seed", "N", "The same seed and options give the same results (default: 1)", group},
       {"--population", "N", "Posteriors in one population (default: chosen for the task)", group},
-      {"--replicas", "N", "Independent populations, or starts of bp (default: chosen for the task)",
-       group},
+      {"--replicas", "N",
+       "Independent populations, starts or chains (default: chosen for the task)", group},
       {"--memory", "GB", "Memory for populations or messages (default: what there is)", group}};
 }
 

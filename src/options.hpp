@@ -13,6 +13,11 @@
 namespace cavity::program {
 
 std::vector<Option> join(std::initializer_list<std::vector<Option>> groups);
+std::vector<Option> without(std::vector<Option> options, const std::vector<std::string>& names);
+
+/// For a command that has one model: some of its parameters, and the grid that they give.
+std::vector<Option> parameter_options(const std::vector<std::string_view>& names);
+std::vector<Point> read_points_of(const std::string& model, Arguments arguments);
 
 /// The model and the ensemble.
 std::vector<Option> point_options(Parameter::Use use = Parameter::Use::tree);

@@ -31,11 +31,11 @@ std::vector<std::string> dump_files(const Arguments& arguments, std::size_t rows
 
 int run(const Arguments& arguments) {
   const std::vector<Point> points = read_points(arguments);
-  Report report(arguments, "--history");
+  Report report(arguments, {"--history"});
   const std::vector<std::string> dumps = dump_files(arguments, points.size());
   ReconstructOptions options{.depth = arguments.small_integer("--depth"),
                              .root = read_root(arguments),
-                             .history = report.wants_side_file(),
+                             .history = arguments.text("--history").has_value(),
                              .enumerate = arguments.text("--enumerate").has_value(),
                              .keep_posteriors = !dumps.empty(),
                              .run = read_run_options(arguments)};
@@ -45,9 +45,9 @@ int run(const Arguments& arguments) {
   const std::vector<Reconstruction> results = reconstruct(points, options);
   for (const Reconstruction& result : results) {
     rows.push_back(to_row(result));
-    for (Row& row : history_rows(result)) history.push_back(std::move(row));
+    append(history, history_rows(result));
   }
-  const int status = report.finish(rows, history);
+  const int status = report.finish(rows, {history});
   for (std::size_t row = 0; row < dumps.size(); ++row)
     write_npy(dumps[row], results[row].posteriors);
   return status;

@@ -56,8 +56,10 @@ void check_writable(const Arguments& arguments, const std::string& option,
   const auto resolved = [](const std::string& text) {
     return fs::weakly_canonical(fs::absolute(text));
   };
-  for (const std::string other : {"--output", "--history", "--branch", "--to", "--truth",
-                                  "--marginals", "--factor-marginals", "--local-marginals"}) {
+  for (const std::string other :
+       {"--output", "--history", "--branch", "--to", "--truth", "--marginals", "--factor-marginals",
+        "--local-marginals", "--histogram", "--types", "--dump", "--solution", "--color",
+        "--members"}) {
     const std::optional<std::string> taken = arguments.text(other);
     if (other != option && taken && !taken->empty() && resolved(*taken) == resolved(name)) {
       throw InputError(fmt::format("{} and {} name the same file", option, other));
@@ -73,12 +75,13 @@ std::vector<Option> output_options() {
           {"--quiet", "", "Nothing on standard error but errors", group}};
 }
 
-Report::Report(const Arguments& arguments, const std::string& side_option)
+Report::Report(const Arguments& arguments, const std::vector<std::string>& side_options)
     : command_line_(arguments.command_line),
       file_(writable_file(arguments, "--output")),
-      side_file_(writable_file(arguments, side_option)),
       format_(static_cast<Format>(arguments.choice("--format", {"table", "csv", "json"}))),
       quiet_(arguments.text("--quiet").has_value()) {
+  for (const std::string& option : side_options)
+    side_files_.push_back(writable_file(arguments, option));
   if (!file_ || arguments.text("--format")) return;
   if (file_->ends_with(".csv")) format_ = Format::csv;
   if (file_->ends_with(".json")) format_ = Format::json;
@@ -96,7 +99,8 @@ void Report::watch(RunOptions& options) {
   };
 }
 
-int Report::finish(std::span<const Row> rows, std::span<const Row> side_rows) const {
+int Report::finish(std::span<const Row> rows,
+                   const std::vector<std::span<const Row>>& side_rows) const {
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - begin_;
   const Cell backend = device_ ? Cell(to_string(device_->backend)) : Cell();
   std::string text;
@@ -115,8 +119,10 @@ int Report::finish(std::span<const Row> rows, std::span<const Row> side_rows) co
   // Results that cannot go to their file are still shown.
   const bool saved = file_ && write_file(*file_, text);
   if (!saved && !(std::cout << text << std::flush)) throw Error("cannot write to standard output");
-  if (side_file_ && !write_file(*side_file_, to_csv(side_rows))) {
-    throw Error(fmt::format("could not write {}", *side_file_));
+  for (std::size_t i = 0; i < side_files_.size(); ++i) {
+    const std::optional<std::string>& name = side_files_[i];
+    if (name && !write_file(*name, to_csv(side_rows.at(i))))
+      throw Error(fmt::format("could not write {}", *name));
   }
   if (file_ && !saved) throw Error(fmt::format("could not write {}", *file_));
   if (device_ && !quiet_ && format_ != Format::json) {

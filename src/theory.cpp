@@ -1,10 +1,11 @@
 #include "cavity/theory.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "cavity/bounds.hpp"
 #include "cavity/errors.hpp"
 #include "cavity/text.hpp"
+#include "cavity/xorsat.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
 
@@ -27,32 +28,22 @@ int run_variational(Arguments arguments) {
 }
 
 /// The options of an Ising model that a closed form takes.
-std::vector<Option> ising_options(const std::vector<std::string>& names) {
-  std::vector<Option> options = point_options(Parameter::Use::instance);
-  std::erase_if(options, [&](const Option& option) {
-    return option.name != "--beta" && option.name != "--temperature" &&
-           std::ranges::count(names, option.name) == 0;
-  });
-  return options;
-}
-
-std::vector<Point> ising_points(Arguments arguments) {
-  arguments.given["model"] = "ising";
-  return read_points(arguments, Parameter::Use::instance);
+std::vector<Option> ising_options(const std::vector<std::string_view>& names) {
+  return join({parameter_options({"beta", "temperature"}), parameter_options(names)});
 }
 
 int run_curie_weiss(const Arguments& arguments) {
-  const Report report(arguments, "--histogram");
-  if (report.wants_side_file() && !arguments.text("--n")) throw InputError("--histogram needs --n");
+  const Report report(arguments, {"--histogram"});
+  if (arguments.text("--histogram").has_value() && !arguments.text("--n"))
+    throw InputError("--histogram needs --n");
   std::vector<Row> rows;
   std::vector<Row> histogram;
-  for (const Point& point : ising_points(arguments)) {
+  for (const Point& point : read_points_of("ising", arguments)) {
     const CurieWeiss result = curie_weiss(point.model, point.ensemble);
     rows.push_back(to_row(result));
-    if (report.wants_side_file())
-      std::ranges::move(histogram_rows(result), std::back_inserter(histogram));
+    if (arguments.text("--histogram").has_value()) append(histogram, histogram_rows(result));
   }
-  return report.finish(rows, histogram);
+  return report.finish(rows, {histogram});
 }
 
 int run_tree(const Arguments& arguments, bool finite) {
@@ -60,7 +51,7 @@ int run_tree(const Arguments& arguments, bool finite) {
     throw InputError("--tree-depth is needed: the generations below the root");
   const Report report(arguments);
   std::vector<Row> rows;
-  for (const Point& point : ising_points(arguments))
+  for (const Point& point : read_points_of("ising", arguments))
     rows.push_back(to_row(regular_tree(point.model, point.ensemble)));
   return report.finish(rows);
 }
@@ -69,8 +60,40 @@ int run_annealed(const Arguments& arguments) {
   const std::vector<double> shares = parse_scan(arguments.text("--u").value_or("0:1:21"), "--u");
   const Report report(arguments);
   std::vector<Row> rows;
-  for (const Point& point : ising_points(arguments)) {
+  for (const Point& point : read_points_of("ising", arguments)) {
     for (const double u : shares) rows.push_back(to_row(annealed(point.model, point.ensemble, u)));
+  }
+  return report.finish(rows);
+}
+
+int arity_of(const Point& point) {
+  if (!point.get("arity")) throw InputError("--arity is needed: the variables in an equation");
+  const double arity = point.get("arity").value_or(0);
+  if (arity < 3 || arity > 64 || arity != std::floor(arity))
+    throw InputError("--arity must be an integer from 3 to 64 here");
+  return static_cast<int>(arity);
+}
+
+int run_xorsat(const Arguments& arguments) {
+  const Report report(arguments);
+  std::vector<Row> rows;
+  for (const Point& point : read_points_of("xorsat", arguments)) {
+    const int arity = arity_of(point);
+    const std::optional<double> alpha = point.get("alpha");
+    rows.push_back(to_row(xorsat_constants(arity),
+                          alpha ? std::optional(xorsat_core(arity, *alpha)) : std::nullopt));
+  }
+  return report.finish(rows);
+}
+
+int run_peeling(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.text("--theta");
+  const std::vector<double> times = text ? parse_scan(*text, "--theta") : std::vector<double>();
+  const Report report(arguments);
+  std::vector<Row> rows;
+  for (const Point& point : read_points_of("xorsat", arguments)) {
+    for (const PeelingState& state : peeling_trajectory(arity_of(point), point.get("alpha"), times))
+      rows.push_back(to_row(state));
   }
   return report.finish(rows);
 }
@@ -94,28 +117,40 @@ std::vector<Command> theory_commands() {
       {"theory curie-weiss", "The Ising model on the complete graph, in the limit or at --n spins",
        "  cavity theory curie-weiss --beta 0.5:1.5:11\n"
        "  cavity theory curie-weiss --beta 1.5 --n 100 --histogram law.csv",
-       join({ising_options({"--field", "--n"}),
+       join({ising_options({"field", "n"}),
              {{"--histogram", "FILE", "Write the law of the magnetization, as CSV", "Output"}},
              output_options()}),
        run_curie_weiss},
       {"theory finite-tree", "The Ising model on a regular tree with free leaves",
        "  cavity theory finite-tree --degree 3 --beta 0.4 --field 0.1 --tree-depth 1:5",
-       join({ising_options({"--field", "--degree", "--children", "--tree-depth"}),
-             output_options()}),
+       join({ising_options({"field", "degree", "children", "tree-depth"}), output_options()}),
        [](const Arguments& arguments) { return run_tree(arguments, true); }},
       {"theory canopy", "The limit of that tree, in which most vertices are near the leaves",
        "  cavity theory canopy --degree 3 --beta 0.8 --field 0:0.2:5",
-       join({ising_options({"--field", "--degree", "--children"}), output_options()}),
+       join({ising_options({"field", "degree", "children"}), output_options()}),
        [](const Arguments& arguments) { return run_tree(arguments, false); }},
       {"theory annealed",
        "The annealed free entropy of a regular graph at a given share of minus spins",
        "  cavity theory annealed --degree 3 --beta 0.8 --u 0:1:21",
-       join({ising_options({"--degree", "--children"}),
+       join({ising_options({"degree", "children"}),
              {{"--u", "NUMBERS", "The share of minus spins (default: 21 points from 0 to 1)",
                "Options"}},
              output_options()}),
        run_annealed},
-      variational_command()};
+      variational_command(),
+      {"theory xorsat", "The thresholds, the core and the scaling constants of random XORSAT",
+       "  cavity theory xorsat --arity 3:6\n"
+       "  cavity theory xorsat --arity 3 --alpha 0.8:0.95:4",
+       join({parameter_options({"arity", "alpha"}), output_options()}), run_xorsat},
+      {"theory peeling", "The mean and the covariance of the degrees as a hypergraph is peeled",
+       "  cavity theory peeling --arity 3 --alpha 0.8",
+       join({parameter_options({"arity", "alpha"}),
+             {{"--theta", "NUMBERS",
+               "The share of the equations that is peeled (default: 21 points, up to where it "
+               "stops)",
+               "Options"}},
+             output_options()}),
+       run_peeling}};
 }
 
 }  // namespace cavity::program

@@ -36,7 +36,7 @@ int run(const Arguments& arguments) {
                            .tolerance = arguments.number("--tol"),
                            .root = read_root(arguments),
                            .run = read_run_options(arguments)};
-  Report report(arguments, "--branch");
+  Report report(arguments, {"--branch"});
   report.watch(options.run);
   std::vector<Row> rows;
   std::vector<Row> branches;
@@ -49,7 +49,7 @@ int run(const Arguments& arguments) {
     branches.insert(branches.end(), branch.begin(), branch.end());
     last = std::move(branch);
   }
-  return report.finish(rows, branches);
+  return report.finish(rows, {branches});
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ void Batch<Real>::add(std::span<const MessageSet> sets) {
   const Specification& model = sets.front().on->specification;
   const double least = 2.0 * sizeof(Real) * static_cast<double>(model.sockets()) *
                        (model.node == bp::Node::ising ? 1 : model.q);
-  executor_.check_message_bytes(least);
+  executor_.check_bytes("the messages need", least);
   const auto layout = std::make_shared<const Layout>(lay_out(model));
   const bp::Network& network = layout->network;
   const std::size_t fixed =
@@ -37,7 +37,7 @@ void Batch<Real>::add(std::span<const MessageSet> sets) {
                       bp::tile_nodes * setting_rows(model));
   const std::size_t each = sizeof(Real) * (3 * network.message_size + network.work_size +
                                            network.shares.size() * network.states);
-  executor_.check_message_bytes(static_cast<double>(fixed + each));
+  executor_.check_bytes("the messages need", static_cast<double>(fixed + each));
   const std::size_t budget =
       std::min(executor_.memory(),
                executor_.device().backend == Backend::cuda ? cuda_wave_bytes : cpu_wave_bytes);

@@ -133,10 +133,15 @@ std::vector<int> read_truth(const std::filesystem::path& file, const Instance& i
 void write_truth(const std::filesystem::path& file, const Instance& instance) {
   if (instance.planted.empty())
     throw InputError("the instance has no planted states; give sbm or --planted");
+  write_states(file, instance, instance.planted);
+}
+
+void write_states(const std::filesystem::path& file, const Instance& instance,
+                  std::span<const int> states) {
   Output out(file);
   out.print("variable,state\n");
-  for (std::size_t v = 0; v < instance.planted.size(); ++v)
-    out.print("{},{}\n", csv_text(instance.labels[v]), instance.planted[v]);
+  for (std::size_t v = 0; v < states.size(); ++v)
+    out.print("{},{}\n", csv_text(instance.labels[v]), states[v]);
   out.close();
 }
 

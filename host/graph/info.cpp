@@ -13,18 +13,8 @@ namespace {
 /// Searches outwards from a variable until it meets a cycle.
 class BallSearch {
  public:
-  BallSearch(const Scopes& scopes, const std::vector<std::uint32_t>& degrees)
-      : scopes_(scopes),
-        first_(degrees.size() + 1),
-        factors_(scopes.sockets()),
-        seen_(degrees.size(), none) {
-    std::partial_sum(degrees.begin(), degrees.end(), first_.begin());
-    first_.back() = static_cast<std::uint32_t>(scopes.sockets());
-    for (std::uint32_t factor = 0; factor < scopes.factors(); ++factor) {
-      for (const std::uint32_t variable : scopes.scope(factor))
-        factors_[--first_[variable]] = factor;
-    }
-  }
+  explicit BallSearch(const Scopes& scopes)
+      : scopes_(scopes), incidence_(scopes), seen_(scopes.variables(), none) {}
 
   [[nodiscard]] double work() const { return work_; }
 
@@ -34,9 +24,8 @@ class BallSearch {
     seen_[center] = center;
     for (std::size_t next = 0; next < queue_.size();) {
       const Visit visit = queue_[next++];
-      for (std::uint32_t at = first_[visit.variable]; at < first_[visit.variable + 1]; ++at) {
-        if (factors_[at] != visit.through && closes_cycle(factors_[at], visit, center, radius))
-          return false;
+      for (const std::uint32_t factor : incidence_[visit.variable]) {
+        if (factor != visit.through && closes_cycle(factor, visit, center, radius)) return false;
       }
     }
     return true;
@@ -64,18 +53,16 @@ class BallSearch {
   }
 
   const Scopes& scopes_;
-  std::vector<std::uint32_t> first_;
-  std::vector<std::uint32_t> factors_;
+  Incidence incidence_;
   std::vector<std::uint32_t> seen_;  ///< the last center whose ball had each variable
   std::vector<Visit> queue_;
   double work_ = 0;
 };
 
-Estimate share_tree_like(const Scopes& scopes, const std::vector<std::uint32_t>& degrees,
-                         const Components& components, int radius) {
+Estimate share_tree_like(const Scopes& scopes, const Components& components, int radius) {
   constexpr double work_limit = 1e7;
   constexpr double least_sample = 100;
-  BallSearch search(scopes, degrees);
+  BallSearch search(scopes);
   Random random{Key()};
   std::vector<std::uint32_t> order(scopes.variables());
   std::iota(order.begin(), order.end(), 0);
@@ -124,7 +111,7 @@ GraphInfo graph_info(const Instance& instance, int radius) {
       .weighted = graph != nullptr && !graph->weights.empty(),
       .listing = instance.listing,
       .radius = radius,
-      .tree_like = share_tree_like(scopes, degrees, components, radius)};
+      .tree_like = share_tree_like(scopes, components, radius)};
 }
 
 }  // namespace cavity

@@ -17,6 +17,7 @@ class Random {
 
   /// On (0, 1).
   double uniform() { return (static_cast<double>(engine_() >> 12) + 0.5) * 0x1p-52; }
+  std::uint64_t bits() { return engine_(); }
   bool coin() { return engine_() >> 63 == 1; }
   std::size_t below(std::size_t count) {
     return static_cast<std::size_t>(uniform() * static_cast<double>(count));

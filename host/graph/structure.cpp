@@ -13,6 +13,24 @@ std::vector<std::uint32_t> Scopes::degrees() const {
   return degrees;
 }
 
+Incidence::Incidence(const Scopes& scopes) : first_(scopes.degrees()), factors_(scopes.sockets()) {
+  first_.push_back(0);
+  std::partial_sum(first_.begin(), first_.end(), first_.begin());
+  for (std::uint32_t factor = 0; factor < scopes.factors(); ++factor) {
+    for (const std::uint32_t variable : scopes.scope(factor)) factors_[--first_[variable]] = factor;
+  }
+}
+
+int first_free_color(const Graph& graph, const Incidence& incidence, std::uint32_t vertex,
+                     std::span<const int> colors) {
+  std::vector<bool> taken(incidence[vertex].size() + 1);
+  for (const std::uint32_t edge : incidence[vertex]) {
+    const int color = colors[other_end(graph.edges[edge], vertex)];
+    if (color >= 0 && color < std::ssize(taken)) taken[color] = true;
+  }
+  return static_cast<int>(std::find(taken.begin(), taken.end(), false) - taken.begin());
+}
+
 Components find_components(const Scopes& scopes) {
   Components found{std::vector<std::uint32_t>(scopes.variables()),
                    std::vector<bool>(scopes.variables())};

@@ -37,6 +37,28 @@ class Scopes {
   std::size_t variables_;
 };
 
+/// Each variable's factors. One that names it twice is there twice.
+class Incidence {
+ public:
+  explicit Incidence(const Scopes& scopes);
+
+  std::span<const std::uint32_t> operator[](std::size_t variable) const {
+    return {factors_.data() + first_[variable], factors_.data() + first_[variable + 1]};
+  }
+
+ private:
+  std::vector<std::uint32_t> first_;
+  std::vector<std::uint32_t> factors_;
+};
+
+inline std::uint32_t other_end(const Edge& edge, std::uint32_t vertex) {
+  return edge[0] ^ edge[1] ^ vertex;
+}
+
+/// The least color that no neighbor has. A vertex without one has −1.
+int first_free_color(const Graph& graph, const Incidence& incidence, std::uint32_t vertex,
+                     std::span<const int> colors);
+
 struct Components {
   std::vector<std::uint32_t> root;  ///< by variable
   std::vector<bool> cyclic;         ///< by root

@@ -1,4 +1,4 @@
-// Every result as a flat row. The column names are a contract with users' scripts.
+// Results as flat rows. The column names are a contract with users' scripts.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -12,6 +12,7 @@
 #include "cavity/theory.hpp"
 #include "cavity/threshold.hpp"
 #include "host/channel/tables.hpp"
+#include "host/io/columns.hpp"
 #include "host/model/parameters.hpp"
 
 namespace cavity {
@@ -26,17 +27,6 @@ std::string law_text(const DegreeLaw& law) {
   std::vector<std::string> entries;
   for (const auto& [degree, share] : law) entries.push_back(fmt::format("{}:{}", degree, share));
   return fmt::to_string(fmt::join(entries, ","));
-}
-
-Row operator+(Row row, const Row& more) {
-  row.insert(row.end(), more.begin(), more.end());
-  return row;
-}
-
-Cell cell_of(const std::optional<double>& value) { return value ? Cell(*value) : Cell(); }
-
-Row density_column(const Point& point, const std::optional<Estimate>& density) {
-  return point.model.name == "hard-core" ? Row{{"density", density}} : Row{};
 }
 
 Row columns_of(const Point& point, const Observables& values) {
@@ -243,10 +233,10 @@ Row to_row(const TrialComplexity& result) {
                                     {"status", to_string(Status::ok)}};
 }
 
-Row to_row(const GraphInfo& info) {
-  return {{"vertices", info.vertices},
+Row to_row(const GraphInfo& info, const std::optional<Core>& core) {
+  Row row{{"vertices", info.vertices},
           {"edges", info.edges},
-          {"factors", info.factors ? Cell(*info.factors) : Cell()},
+          {"factors", cell_of(info.factors)},
           {"mean_degree", info.mean_degree},
           {"degree_variance", info.degree_variance},
           {"mean_offspring", info.mean_offspring},
@@ -260,8 +250,16 @@ Row to_row(const GraphInfo& info) {
           {"repeats", info.listing.repeats},
           {"conflicts", info.listing.conflicts},
           {"radius", std::int64_t{info.radius}},
-          {"tree_like", std::optional(info.tree_like)},
-          {"status", to_string(Status::ok)}};
+          {"tree_like", std::optional(info.tree_like)}};
+  if (core) {
+    const std::vector<int>& colors = core->coloring;
+    row = row + Row{{"core", std::int64_t{core->least_degree}},
+                    {"core_vertices", core->vertices},
+                    {"core_edges", core->edges},
+                    {"colors",
+                     colors.empty() ? Cell() : Cell(std::int64_t{std::ranges::max(colors) + 1})}};
+  }
+  return row + Row{{"status", to_string(Status::ok)}};
 }
 
 std::vector<Row> to_rows(std::span<const Inference> results) {

@@ -59,6 +59,10 @@ constexpr auto table = std::to_array<Parameter>({
     {"planted", ensemble, flag, 0, 1, "Hide a solution in a coloring or in constraints", instance},
     {"zero-sums", ensemble, flag, 0, 1, "Every XOR constraint asks for an even sum, as in a code",
      instance},
+    {"equations", ensemble, integer, 1, max_vertices, "Number of equations",
+     Parameter::Use::system},
+    {"variables", ensemble, integer, 1, max_vertices, "Number of variables",
+     Parameter::Use::system},
     // The last is no option of the program.
     {"control", model, real, -huge, huge, "The parameter of a user's rule", tree},
 });

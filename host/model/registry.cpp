@@ -62,7 +62,7 @@ void check_point(const Point& point, const Description& model) {
         fmt::format("--q must be an integer from 2 to {} on a tree", kernels::max_alphabet));
   }
   for (const Parameter& parameter : parameters()) {
-    if (parameter.use != Parameter::Use::instance || !point.get(parameter.name)) continue;
+    if (parameter.use < Parameter::Use::instance || !point.get(parameter.name)) continue;
     throw InputError(fmt::format("--{} applies only to an instance", parameter.name));
   }
 }

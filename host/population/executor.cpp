@@ -7,6 +7,8 @@
 #include <map>
 
 #include "cavity/errors.hpp"
+#include "host/population/self_check.hpp"
+#include "host/reference/peeling.hpp"
 #include "kernels/cpu/driver.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cuda/driver.hpp"
@@ -21,15 +23,8 @@ using kernels::Job;
 using kernels::Trace;
 
 constexpr int max_threads = 1024;
-constexpr int max_replicas = 100'000;
 /// Member indices are 32 bits wide, and a shift is added to them.
 constexpr std::int64_t max_population = std::int64_t{1} << 31;
-
-void check_count(std::optional<std::int64_t> value, const char* option, std::int64_t most) {
-  if (value && (*value < 1 || *value > most)) {
-    throw InputError(fmt::format("{} must be from 1 to {}, not {}", option, most, *value));
-  }
-}
 
 std::string size_text(std::size_t bytes) {
   const auto size = static_cast<double>(bytes);
@@ -58,6 +53,13 @@ auto on_device(const Call& call) {
 }
 
 }  // namespace
+
+void check_count(std::optional<std::int64_t> value, const char* option, std::int64_t most,
+                 std::int64_t least) {
+  if (value && (*value < least || *value > most)) {
+    throw InputError(fmt::format("{} must be from {} to {}, not {}", option, least, most, *value));
+  }
+}
 
 std::vector<Device> devices() {
   std::vector<Device> found;
@@ -110,12 +112,12 @@ void Executor::check_fits(const Problem& problem, std::int64_t members) const {
   // Past the largest index there is no layout to measure, and two copies are near enough.
   const double scale = std::max(1.0, static_cast<double>(members) / max_population);
   const auto capped = static_cast<std::uint32_t>(std::min(members, max_population));
-  check_bytes(members * problem.rule.parts,
-              scale * static_cast<double>(bytes_of(make_task(problem, capped, {}, Key()))));
+  check_population(members * problem.rule.parts,
+                   scale * static_cast<double>(bytes_of(make_task(problem, capped, {}, Key()))));
   check_count(members, "--population", max_population);
 }
 
-void Executor::check_bytes(std::int64_t members, double bytes) const {
+void Executor::check_population(std::int64_t members, double bytes) const {
   if (bytes <= static_cast<double>(memory_)) return;
   const std::string need = fmt::format("a population of {} members needs {}", members,
                                        size_text(static_cast<std::size_t>(bytes)));
@@ -136,8 +138,8 @@ std::vector<Trace> Executor::run(std::span<const Task* const> tasks,
   const bool on_gpu = device_.backend == Backend::cuda;
   std::map<const kernels::CompiledRule*, std::vector<std::size_t>> groups;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
-    check_bytes(std::int64_t{tasks[i]->job.members} * tasks[i]->job.rule.parts,
-                static_cast<double>(bytes_of(*tasks[i])));
+    check_population(std::int64_t{tasks[i]->job.members} * tasks[i]->job.rule.parts,
+                     static_cast<double>(bytes_of(*tasks[i])));
     groups[on_gpu ? tasks[i]->job.rule.compiled : nullptr].push_back(i);
   }
 
@@ -173,66 +175,25 @@ std::vector<Trace> Executor::run_wave(std::span<const Task* const> tasks,
     return cpu::run(jobs, threads_, cpu::instruction_sets().back(), stop);
   }
   return on_device([&] {
-    if (checked_.insert(jobs.front()->rule.compiled).second) check_against_cpu(*jobs.front());
+    check_against_cpu(fmt::to_string(fmt::ptr(jobs.front()->rule.compiled)), *jobs.front());
     return cuda::run(jobs, cuda_index_, stop);
   });
 }
 
-/// A miscompiled kernel or a failing card must not give a plausible wrong answer.
-void Executor::check_against_cpu(const Job& job) const {
-  Job tiny = job;
-  tiny.members = 3 * kernels::chunk_size;
-  tiny.schedule = {.warmup = 1, .blocks = 2, .settling = std::min(job.schedule.settling, 1U)};
-  tiny.keep_members = true;
-  const std::array<const Job*, 1> jobs{&tiny};
-  const auto never = [] { return false; };
-  const Trace found = cuda::run(jobs, cuda_index_, never).front();
-  const Trace expected = cpu::run(jobs, 1, cpu::instruction_sets().back(), never).front();
-
-  // A last bit may tip a draw and so change a few members outright.
-  const auto differences = [](const auto& a, const auto& b, double tolerance) {
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < a.size(); ++i) {
-      count += std::abs(a[i] - b[i]) <= tolerance * (1 + std::abs(b[i])) ? 0 : 1;
-    }
-    return count;
-  };
-  if (differences(found.records, expected.records, 1e-2) > 0 ||
-      differences(found.members, expected.members, 1e-4) > expected.members.size() / 50) {
-    distrust();
-  }
-}
-
-void Executor::distrust() const {
+template <class AnyJob>
+void Executor::check_against_cpu(const std::string& kind, const AnyJob& job) {
+  if (!checked_.insert(kind).second || agrees_with_cpu(job, cuda_index_, threads_)) return;
   throw DeviceError(fmt::format(
       "{} disagrees with the CPU on a small test run, so its results cannot be trusted. Use "
       "--backend cpu, and please report this",
       device_.name));
 }
 
-void Executor::check_message_bytes(double bytes) const {
+void Executor::check_bytes(std::string_view needs, double bytes) const {
   if (bytes <= static_cast<double>(memory_)) return;
   throw InputError(fmt::format(
-      "the messages need {}, and {} {}", size_text(static_cast<std::size_t>(bytes)),
+      "{} {}, and {} {}", needs, size_text(static_cast<std::size_t>(bytes)),
       memory_is_given_ ? "--memory allows" : "this device can use", size_text(memory_)));
-}
-
-template <class Real>
-void Executor::check_against_cpu(const kernels::bp::Job<Real>& job) const {
-  std::array copies{job, job};
-  for (auto& copy : copies) {
-    for (kernels::bp::Run& run : copy.runs) run.most_sweeps = 2;
-  }
-  const auto never = [] { return false; };
-  kernels::bp::run_on_cuda<Real>({&copies[0], 1}, cuda_index_, never);
-  kernels::bp::run_on_cpu<Real>({&copies[1], 1}, threads_, cpu::instruction_sets().back(), never);
-  // The padding of a tile may differ, so only what some node reads is compared.
-  const auto close = [](double a, double b) { return std::abs(a - b) <= 1e-4 * (1 + std::abs(b)); };
-  for (const std::size_t source : job.network->sources) {
-    const std::size_t at = source * job.runs.size();
-    if (!close(copies[0].messages[at], copies[1].messages[at])) distrust();
-  }
-  if (!close(copies[0].runs.front().residual, copies[1].runs.front().residual)) distrust();
 }
 
 template <class Real>
@@ -241,7 +202,7 @@ double Executor::propagate(std::span<kernels::bp::Job<Real>> jobs,
   if (device_.backend != Backend::cuda)
     return kernels::bp::run_on_cpu(jobs, threads_, cpu::instruction_sets().back(), stop);
   return on_device([&] {
-    if (checked_precisions_.insert(sizeof(Real)).second) check_against_cpu(jobs.front());
+    check_against_cpu(fmt::format("bp {}", sizeof(Real)), jobs.front());
     return kernels::bp::run_on_cuda(jobs, cuda_index_, stop);
   });
 }
@@ -250,5 +211,35 @@ template double Executor::propagate(std::span<kernels::bp::Job<float>>,
                                     const kernels::StopRequest&);
 template double Executor::propagate(std::span<kernels::bp::Job<double>>,
                                     const kernels::StopRequest&);
+
+double Executor::sweep(std::span<kernels::glauber::Job* const> jobs,
+                       const kernels::StopRequest& stop) {
+  if (device_.backend != Backend::cuda)
+    return kernels::glauber::run_on_cpu(jobs, threads_, cpu::instruction_sets().back(), stop);
+  return on_device([&] {
+    for (const kernels::glauber::Job* job : jobs) {
+      const kernels::glauber::Model& model = job->network->model;
+      check_against_cpu(fmt::format("glauber {} {}", model.packed, model.metropolis), *job);
+    }
+    return kernels::glauber::run_on_cuda(jobs, cuda_index_, stop);
+  });
+}
+
+std::uint32_t Executor::hypergraphs_that_fit(const kernels::peel::Shape& shape) const {
+  const std::size_t bytes = work_size(shape) * (device_.backend == Backend::reference ? 64 : 8);
+  check_bytes("one hypergraph needs", static_cast<double>(bytes));
+  return static_cast<std::uint32_t>(std::min<std::size_t>(memory_ / bytes, UINT32_MAX));
+}
+
+std::vector<kernels::peel::Outcome> Executor::peel(kernels::peel::Job job) {
+  job.at_once = hypergraphs_that_fit(job.shape);
+  if (device_.backend == Backend::reference) return reference::peel(job);
+  if (device_.backend == Backend::cpu)
+    return run_on_cpu(job, threads_, cpu::instruction_sets().back());
+  return on_device([&] {
+    check_against_cpu("peel", job);
+    return run_on_cuda(job, cuda_index_);
+  });
+}
 
 }  // namespace cavity

@@ -8,8 +8,16 @@
 #include "cavity/run.hpp"
 #include "host/population/problem.hpp"
 #include "kernels/bp/job.hpp"
+#include "kernels/glauber/job.hpp"
+#include "kernels/peel/job.hpp"
 
 namespace cavity {
+
+inline constexpr int max_replicas = 100'000;
+
+/// Throws InputError, naming the option, for a value out of range.
+void check_count(std::optional<std::int64_t> value, const char* option, std::int64_t most,
+                 std::int64_t least = 1);
 
 class Executor {
  public:
@@ -28,29 +36,33 @@ class Executor {
   std::vector<kernels::Trace> run(std::span<const Task* const> tasks,
                                   const kernels::StopRequest& stop);
 
-  /// Throws InputError, with the size needed, if one set of messages cannot fit.
-  void check_message_bytes(double bytes) const;
+  /// Throws InputError, with the size needed, if so much cannot fit. `needs` begins the message.
+  void check_bytes(std::string_view needs, double bytes) const;
   /// Runs belief propagation on `cpu` or `cuda`, and returns the seconds that its sweeps took.
   template <class Real>
   double propagate(std::span<kernels::bp::Job<Real>> jobs, const kernels::StopRequest& stop);
+  /// The same for Glauber dynamics.
+  double sweep(std::span<kernels::glauber::Job* const> jobs, const kernels::StopRequest& stop);
+
+  /// Throws InputError if not even one does.
+  [[nodiscard]] std::uint32_t hypergraphs_that_fit(const kernels::peel::Shape& shape) const;
+  std::vector<kernels::peel::Outcome> peel(kernels::peel::Job job);
 
  private:
   [[nodiscard]] std::size_t bytes_of(const Task& task) const;
   std::vector<kernels::Trace> run_wave(std::span<const Task* const> tasks,
                                        const kernels::StopRequest& stop);
-  void check_bytes(std::int64_t members, double bytes) const;
-  void check_against_cpu(const kernels::Job& job) const;
-  template <class Real>
-  void check_against_cpu(const kernels::bp::Job<Real>& job) const;
-  [[noreturn]] void distrust() const;
+  void check_population(std::int64_t members, double bytes) const;
+  /// On the first use of the kernels that `kind` stands for.
+  template <class AnyJob>
+  void check_against_cpu(const std::string& kind, const AnyJob& job);
 
   Device device_;
   int cuda_index_ = 0;
   int threads_;
   std::size_t memory_;
   bool memory_is_given_ = false;
-  std::set<const kernels::CompiledRule*> checked_;
-  std::set<std::size_t> checked_precisions_;
+  std::set<std::string> checked_;
 };
 
 }  // namespace cavity

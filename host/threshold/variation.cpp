@@ -28,7 +28,7 @@ const Parameter& find_varied(const std::string& name, const Description& model, 
   std::vector<std::string_view> choices;
   for (const Parameter& parameter : all_parameters()) {
     const bool applies = (parameter.owner == Parameter::Owner::ensemble &&
-                          parameter.use != Parameter::Use::instance) ||
+                          parameter.use < Parameter::Use::instance) ||
                          std::ranges::count(model.parameters, parameter.name) > 0;
     // These are no signal that a controller could turn up; they are scanned instead.
     constexpr std::array<std::string_view, 3> observed{"reveal", "tilt", "init"};

@@ -36,6 +36,18 @@ struct Vector {
   CAVITY_INLINE friend Vector operator*(Vector a, Vector b) { return hn::Mul(a.raw, b.raw); }
   CAVITY_INLINE friend Vector operator/(Vector a, Vector b) { return hn::Div(a.raw, b.raw); }
   CAVITY_INLINE friend Vector operator&(Vector a, Vector b) { return hn::And(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector operator|(Vector a, Vector b) { return hn::Or(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector operator^(Vector a, Vector b) { return hn::Xor(a.raw, b.raw); }
+  CAVITY_INLINE friend Vector operator~(Vector a) { return hn::Not(a.raw); }
+  CAVITY_INLINE friend Vector operator<<(Vector a, int bits) {
+    return hn::ShiftLeftSame(a.raw, bits);
+  }
+  CAVITY_INLINE friend Vector operator>>(Vector a, int bits) {
+    return hn::ShiftRightSame(a.raw, bits);
+  }
+  CAVITY_INLINE friend Mask operator==(Vector a, Vector b) {
+    return {hn::RebindMask(FloatTag(), hn::Eq(a.raw, b.raw))};
+  }
   CAVITY_INLINE friend Mask operator<(Vector a, Vector b) {
     return {hn::RebindMask(FloatTag(), hn::Lt(a.raw, b.raw))};
   }
@@ -62,6 +74,13 @@ CAVITY_INLINE Vector<float> from_bits(Vector<std::int32_t> x) {
   return hn::BitCast(FloatTag(), x.raw);
 }
 CAVITY_INLINE Vector<std::int32_t> to_bits(Vector<float> x) { return hn::BitCast(IntTag(), x.raw); }
+
+CAVITY_INLINE bool any_bit(Vector<std::int32_t> word) {
+  return !hn::AllTrue(IntTag(), hn::Eq(word.raw, hn::Zero(IntTag())));
+}
+CAVITY_INLINE Vector<std::int32_t> look_up(const std::int32_t* table, Vector<std::int32_t> index) {
+  return hn::GatherIndex(IntTag(), table, index.raw);
+}
 
 /// For an integer k in the normal range.
 CAVITY_INLINE Vector<float> two_to(Vector<float> k) {

@@ -24,13 +24,32 @@ class TileRandom {
   }
 
   /// Writes at least `count` words per member, in whole blocks of four, as [draw][lane].
-  CAVITY_INLINE void fill(std::uint32_t tile, int count, std::int32_t* words) const {
+  CAVITY_INLINE void fill(std::uint32_t tile, int count, std::int32_t* to) const {
     for (std::uint32_t block = 0; static_cast<int>(4 * block) < count; ++block) {
       for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-        fill_vector(tile * tile_size + lane, block,
-                    words + std::size_t{block} * 4 * tile_size + lane);
+        const auto drawn = words(tile * tile_size + lane, block);
+        for (std::size_t i = 0; i < 4; ++i) drawn[i].store(to + (4 * block + i) * tile_size + lane);
       }
     }
+  }
+
+  /// One block of four words, for a vector of consecutive members.
+  [[nodiscard]] CAVITY_INLINE std::array<Vector<std::int32_t>, 4> words(std::uint32_t first_member,
+                                                                        std::uint32_t block) const {
+    const WordTag tag;
+    const Word members = hn::Add(hn::Iota(tag, 0), hn::Set(tag, first_member));
+    Counter even{hn::Set(tag, static_cast<std::uint32_t>(address_.purpose)),
+                 hn::Set(tag, address_.step), hn::Set(tag, block), members};
+    Counter odd = even;
+    odd[3] = high_half(members);
+    for (const auto& key : keys_) {
+      even = round(even, key);
+      odd = round(odd, key);
+    }
+    std::array<Vector<std::int32_t>, 4> merged;
+    for (std::size_t i = 0; i < 4; ++i)
+      merged[i] = hn::BitCast(IntTag(), hn::OddEven(hn::DupEven(odd[i]), even[i]));
+    return merged;
   }
 
  private:
@@ -51,24 +70,6 @@ class TileRandom {
     const Word p1 = product(c[2], philox_multiplier_1);
     return {hn::Xor(high_half(p1), hn::Xor(c[1], key[0])), p1,
             hn::Xor(high_half(p0), hn::Xor(c[3], key[1])), p0};
-  }
-
-  CAVITY_INLINE void fill_vector(std::uint32_t first_member, std::uint32_t block,
-                                 std::int32_t* words) const {
-    const WordTag tag;
-    const Word members = hn::Add(hn::Iota(tag, 0), hn::Set(tag, first_member));
-    Counter even{hn::Set(tag, static_cast<std::uint32_t>(address_.purpose)),
-                 hn::Set(tag, address_.step), hn::Set(tag, block), members};
-    Counter odd = even;
-    odd[3] = high_half(members);
-    for (const auto& key : keys_) {
-      even = round(even, key);
-      odd = round(odd, key);
-    }
-    for (std::size_t i = 0; i < 4; ++i) {
-      const Word merged = hn::OddEven(hn::DupEven(odd[i]), even[i]);
-      hn::StoreU(hn::BitCast(IntTag(), merged), IntTag(), words + i * tile_size);
-    }
   }
 
   Address address_;

@@ -1,6 +1,8 @@
 // The CUDA driver of a build without nvcc.
 #include "kernels/bp/job.hpp"
 #include "kernels/cuda/driver.hpp"
+#include "kernels/glauber/job.hpp"
+#include "kernels/peel/job.hpp"
 
 namespace cavity::kernels::cuda {
 namespace {
@@ -29,3 +31,15 @@ template double run_on_cuda(std::span<Job<float>>, int, const StopRequest&);
 template double run_on_cuda(std::span<Job<double>>, int, const StopRequest&);
 
 }  // namespace cavity::kernels::bp
+
+namespace cavity::kernels {
+
+double glauber::run_on_cuda(std::span<Job* const> /*jobs*/, int /*device*/,
+                            const StopRequest& /*stop*/) {
+  throw cuda::Failure(cuda::reason);
+}
+std::vector<peel::Outcome> peel::run_on_cuda(const Job& /*job*/, int /*device*/) {
+  throw cuda::Failure(cuda::reason);
+}
+
+}  // namespace cavity::kernels

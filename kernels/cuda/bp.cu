@@ -1,23 +1,16 @@
 // Belief propagation on CUDA: a thread per node and message set, and a block per piece or hub.
 // A sweep is up to four launches for the whole batch. No kernel uses an atomic.
 #include <chrono>
-#include <deque>
 #include <vector>
 
 #include "kernels/bp/control.hpp"
 #include "kernels/bp/dispatch.hpp"
 #include "kernels/bp/job.hpp"
-#include "kernels/cuda/runtime.hpp"
-
-namespace cavity::kernels::cuda {
-// NOLINTNEXTLINE(modernize-avoid-c-arrays): CUDA's syntax for dynamic shared memory
-extern __shared__ double block_memory[];
-}  // namespace cavity::kernels::cuda
+#include "kernels/cuda/memory.hpp"
 
 namespace cavity::kernels::bp {
 namespace {
 
-using cuda::DeviceBuffer;
 using cuda::DeviceSpan;
 
 /// A multiple of the number of sets, so that a thread keeps its set.
@@ -120,34 +113,6 @@ __global__ void __launch_bounds__(block_size)
   if (threadIdx.x == 0) end_sweep(view);
 }
 
-class DeviceMemory {
- public:
-  template <class T>
-  T* copy(const std::vector<T>& values) {
-    if (values.empty()) return nullptr;
-    return reinterpret_cast<T*>(
-        blocks_.emplace_back(std::as_bytes(std::span(values))).span().address);
-  }
-  template <class T>
-  T* share(const std::vector<T>& values) {
-    return copy(values);
-  }
-  template <class T>
-  T* zeros(std::size_t count) {
-    if (count == 0) return nullptr;
-    std::byte* block = blocks_.emplace_back(count * sizeof(T)).span().address;
-    cuda::check(cudaMemset(block, 0, count * sizeof(T)), "clear memory");
-    return reinterpret_cast<T*>(block);
-  }
-  template <class T>
-  DeviceSpan<T> span_of(const std::vector<T>& values) {
-    return {copy(values), values.size()};
-  }
-
- private:
-  std::deque<DeviceBuffer<std::byte>> blocks_;
-};
-
 template <class... Arguments>
 void launch_any(void (*kernel)(Arguments...), std::size_t blocks, Arguments... arguments) {
   if (blocks > 0)
@@ -159,7 +124,7 @@ void launch_any(void (*kernel)(Arguments...), std::size_t blocks, Arguments... a
 template <class Real>
 double run_on_cuda(std::span<Job<Real>> jobs, int device, const StopRequest& stop) {
   cuda::check(cudaSetDevice(device), "select the device");
-  DeviceMemory memory;
+  cuda::DeviceMemory memory;
   std::vector<View<Real>> views;
   std::vector<std::int64_t*> shares;
   std::vector<HubOfJob> hubs;
@@ -192,11 +157,9 @@ double run_on_cuda(std::span<Job<Real>> jobs, int device, const StopRequest& sto
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     Job<Real>& job = jobs[i];
-    cuda::download(DeviceSpan<Real>{views[i].buffers[views[i].sweeps % 2], job.messages.size()},
-                   std::span(job.messages));
-    cuda::download(DeviceSpan<Real>{views[i].settings, job.settings.size()},
-                   std::span(job.settings));
-    cuda::download(DeviceSpan<Run>{views[i].runs, job.runs.size()}, std::span(job.runs));
+    cuda::download(views[i].buffers[views[i].sweeps % 2], job.messages);
+    cuda::download(views[i].settings, job.settings);
+    cuda::download(views[i].runs, job.runs);
   }
   return elapsed.count();
 }

@@ -15,7 +15,17 @@
 namespace cavity::kernels {
 
 /// Every use of random numbers. No two share a counter.
-enum class Purpose : std::uint8_t { start, update, measure, selection, slots, step, ranks };
+enum class Purpose : std::uint8_t {
+  start,
+  update,
+  measure,
+  selection,
+  slots,
+  step,
+  ranks,
+  move,
+  sockets
+};
 
 /// With a member and a block number, this names four random words.
 struct Address {

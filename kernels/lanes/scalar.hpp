@@ -8,9 +8,11 @@
 
 #ifdef __CUDACC__
 #define CAVITY_INLINE __host__ __device__ __forceinline__
+#define CAVITY_DEVICE __device__ __forceinline__  // for what calls a barrier or an atomic
 #define CAVITY_UNROLL _Pragma("unroll")
 #else
 #define CAVITY_INLINE __attribute__((always_inline)) inline
+#define CAVITY_DEVICE CAVITY_INLINE
 #define CAVITY_UNROLL
 #endif
 
@@ -47,6 +49,12 @@ CAVITY_INLINE float square_root(float x) { return __builtin_sqrtf(x); }
 CAVITY_INLINE float to_float(std::int32_t x) { return static_cast<float>(x); }
 CAVITY_INLINE float from_bits(std::int32_t x) { return std::bit_cast<float>(x); }
 CAVITY_INLINE std::int32_t to_bits(float x) { return std::bit_cast<std::int32_t>(x); }
+
+/// Whether any lane has a bit set.
+CAVITY_INLINE bool any_bit(std::int32_t word) { return word != 0; }
+CAVITY_INLINE std::int32_t look_up(const std::int32_t* table, std::int32_t index) {
+  return table[index];
+}
 
 /// The leading `Count` bits of a word, as a non-negative integer.
 template <int Count>

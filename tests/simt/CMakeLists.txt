@@ -4,7 +4,7 @@ find_path(CAVITY_THRUST_DIR thrust/version.h HINTS ${cccl_folders} ${CUDAToolkit
 
 add_executable(cavity_simt_tests harness_test.cpp memory.cpp scheduler.cpp)
 # The real CUDA sources, as C++.
-foreach(name batch bp devices driver)
+foreach(name batch bp devices driver glauber peel)
   file(CONFIGURE OUTPUT ${name}_host.cpp CONTENT "#include \"kernels/cuda/${name}.cu\"\n")
   target_sources(cavity_simt_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_host.cpp)
 endforeach()

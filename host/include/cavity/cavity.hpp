@@ -10,10 +10,12 @@
 #include "cavity/reconstruct.hpp"
 #include "cavity/result.hpp"
 #include "cavity/run.hpp"
+#include "cavity/sample.hpp"
 #include "cavity/symmetric.hpp"
 #include "cavity/text.hpp"
 #include "cavity/theory.hpp"
 #include "cavity/threshold.hpp"
+#include "cavity/xorsat.hpp"
 
 #if __has_include(<fmt/format.h>)
 #include <fmt/format.h>

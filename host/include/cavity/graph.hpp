@@ -144,7 +144,10 @@ std::vector<std::uint32_t> find_vertices(const Instance& instance,
 /// the instance.
 void write_instance(const std::filesystem::path& file, const Instance& instance,
                     FileFormat format = FileFormat::automatic);
+/// As CSV, under the instance's labels: the planted states, or a number for each variable.
 void write_truth(const std::filesystem::path& file, const Instance& instance);
+void write_states(const std::filesystem::path& file, const Instance& instance,
+                  std::span<const int> states);
 
 /// Instance number `index` of the point's ensemble. The model may have no name; only `sbm`, a
 /// planted `coloring` and the constraint models change the instance.
@@ -170,6 +173,18 @@ struct GraphInfo {
 };
 
 GraphInfo graph_info(const Instance& instance, int radius = 2);
-Row to_row(const GraphInfo& info);
+
+/// The largest part in which every vertex has at least `least_degree` edges or factors.
+struct Core {
+  int least_degree = 0;
+  std::vector<int> members;  ///< 1 or 0 for each vertex
+  std::int64_t vertices = 0;
+  std::int64_t edges = 0;  ///< or factors
+  /// With at most `least_degree` colors, if the core is empty and the graph has no self-loop.
+  std::vector<int> coloring{};
+};
+
+Core find_core(const Instance& instance, int least_degree);
+Row to_row(const GraphInfo& info, const std::optional<Core>& core = {});
 
 }  // namespace cavity

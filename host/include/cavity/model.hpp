@@ -218,8 +218,8 @@ std::vector<Point> scan(const Point& base, std::span<const ScanAxis> axes);
 struct Parameter {
   enum class Owner : std::uint8_t { model, ensemble };
   enum class Type : std::uint8_t { integer, real, flag, choice };
-  /// Some apply only to the recursions on trees, and some only to finite instances.
-  enum class Use : std::uint8_t { any, tree, instance };
+  /// Some apply only to the recursions on trees, to finite instances, or to linear systems.
+  enum class Use : std::uint8_t { any, tree, instance, system };
 
   std::string_view name;
   Owner owner;

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <functional>
+#include <utility>
 
 // NOLINTBEGIN: CUDA chose these names and forms.
 #if __has_include(<vector_types.h>)
@@ -56,6 +58,21 @@ extern dim3 blockIdx;
 
 void __syncthreads(int line = __builtin_LINE());
 double __shfl_down_sync(unsigned mask, double value, unsigned delta, int line = __builtin_LINE());
+
+// A fiber is never interrupted, so these need no lock.
+template <class T>
+T atomicExch(T* address, T value) {
+  return std::exchange(*address, value);
+}
+template <class T>
+T atomicAdd(T* address, T value) {
+  // A caller's own 64-bit type need not be CUDA's.
+  T old;
+  std::memcpy(&old, address, sizeof(T));
+  value += old;
+  std::memcpy(address, &value, sizeof(T));
+  return old;
+}
 
 cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);

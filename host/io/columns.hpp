@@ -1,0 +1,22 @@
+// What the files that make rows share.
+#pragma once
+
+#include "cavity/result.hpp"
+
+namespace cavity {
+
+inline Row operator+(Row row, const Row& more) {
+  row.insert(row.end(), more.begin(), more.end());
+  return row;
+}
+
+template <class Number>
+Cell cell_of(const std::optional<Number>& value) {
+  return value ? Cell(*value) : Cell();
+}
+
+inline Row density_column(const Point& point, const std::optional<Estimate>& density) {
+  return point.model.name == "hard-core" ? Row{{"density", density}} : Row{};
+}
+
+}  // namespace cavity

@@ -1,0 +1,193 @@
+// Runs the replicas of every point and instance, as many side by side as fit in memory.
+#include <fmt/format.h>
+
+#include "cavity/errors.hpp"
+#include "host/population/executor.hpp"
+#include "host/population/statistics.hpp"
+#include "host/reference/glauber.hpp"
+#include "host/replica/point_to_set.hpp"
+#include "kernels/rules/alphabets.hpp"
+
+namespace cavity {
+namespace {
+
+constexpr int most_sweeps = 1'000'000'000;
+constexpr int least_sweeps = 16;
+constexpr int least_replicas = 16;
+constexpr int largest_radius = 1000;
+/// More than this side by side does not make a CPU faster, and a GPU is full with it.
+constexpr double cpu_wave_bytes = 256e6;
+constexpr double cuda_wave_bytes = 4e9;
+
+void check(std::span<const Point> points, const SampleOptions& options) {
+  for (const Point& point : points) {
+    const std::string& name = point.model.name;
+    if (name != "ising" && name != "potts" && name != "coloring" && name != "hard-core") {
+      throw InputError(
+          fmt::format("sample applies to ising, potts, coloring and hard-core, not to {}", name));
+    }
+    if (point.get("q") > kernels::max_alphabet)
+      throw InputError(fmt::format("--q may be at most {} here", kernels::max_alphabet));
+  }
+  check_count(options.sweeps, "--sweeps", most_sweeps, least_sweeps);
+  check_count(options.warmup, "--warmup", most_sweeps, 0);
+  check_count(options.run.replicas, "--replicas", max_replicas, least_replicas);
+  for (const int radius : options.radii) check_count(radius, "--point-to-set", largest_radius);
+  if (options.on.instances > 1 && (options.keep_histogram || options.keep_types))
+    throw InputError("--histogram and --types are of one instance; leave out --instances");
+}
+
+/// The mean of what `read` gives, if every instance has it.
+template <class Read>
+std::optional<Estimate> over_instances(std::span<const Sampling> results, const Read& read) {
+  if (!std::ranges::all_of(results,
+                           [&](const Sampling& one) { return std::invoke(read, one).has_value(); }))
+    return std::nullopt;
+  return mean_of(results, [&](const Sampling& one) {
+    return std::invoke(read, one).value_or(Estimate{}).value;
+  });
+}
+
+Sampling average(std::span<const Sampling> results) {
+  Sampling mean = results.front();
+  mean.instances = static_cast<int>(results.size());
+  if (results.size() == 1) return mean;
+  for (const Sampling& one : results) {
+    if (mean.status == Status::ok)
+      std::tie(mean.status, mean.unsettled) = std::tie(one.status, one.unsettled);
+    mean.sweeps = std::max(mean.sweeps, one.sweeps);
+    mean.warmup = std::max(mean.warmup, one.warmup);
+  }
+  for (const auto column :
+       {&Sampling::energy, &Sampling::magnetization, &Sampling::abs_magnetization,
+        &Sampling::density, &Sampling::overlap, &Sampling::sphericity,
+        &Sampling::autocorrelation_time, &Sampling::reversal_time, &Sampling::flip_rate})
+    mean.*column = over_instances(results, column);
+  for (std::size_t i = 0; i < mean.point_to_set.size(); ++i) {
+    for (const auto column : {&PointToSet::graph, &PointToSet::tree}) {
+      mean.point_to_set[i].*column = over_instances(results, [&](const Sampling& one) {
+        return i < one.point_to_set.size() ? one.point_to_set[i].*column : std::nullopt;
+      });
+    }
+  }
+  return mean;
+}
+
+class Sampler {
+ public:
+  Sampler(std::span<const Point> points, const SampleOptions& options)
+      : points_(points), options_(options), executor_(options.run), found_(points.size()) {}
+
+  std::vector<Sampling> run() {
+    progress_.rows = points_.size() * std::max(1, options_.on.instances);
+    for_each_instance(points_, options_.on, [this](std::vector<Case> cases) {
+      for (Case& one : cases) add(std::move(one));
+      return !stopped();
+    });
+    run_wave();
+    std::vector<Sampling> results;
+    for (std::size_t row = 0; row < points_.size(); ++row) {
+      results.push_back(found_[row].empty() ? Sampling{points_[row]} : average(found_[row]));
+      if (std::ssize(found_[row]) < options_.on.instances)
+        results.back().status = Status::interrupted;
+    }
+    return results;
+  }
+
+ private:
+  struct Entry {
+    std::unique_ptr<Chains> chains;
+    std::vector<std::uint32_t> roots;
+    double updates = 0;
+    double seconds = 0;
+  };
+
+  [[nodiscard]] bool stopped() const { return options_.run.cancelled && options_.run.cancelled(); }
+  [[nodiscard]] Backend backend() const { return executor_.device().backend; }
+
+  void add(Case on) {
+    const Point& point = points_[on.row];
+    auto chains =
+        std::make_unique<Chains>(point, std::move(on), options_, backend() != Backend::reference);
+    if (options_.global_flip && !chains->lattice().symmetric)
+      throw InputError("--global-flip needs a model without any field, and not hard-core");
+    executor_.check_bytes("the replicas need", chains->bytes());
+    const double budget = std::min(static_cast<double>(executor_.memory()),
+                                   backend() == Backend::cuda ? cuda_wave_bytes : cpu_wave_bytes);
+    if (bytes_ + chains->bytes() > budget) run_wave();
+    bytes_ += chains->bytes();
+    Entry& entry = wave_.emplace_back(Entry{std::move(chains)});
+    if (!options_.radii.empty())
+      entry.roots = choose_roots(*entry.chains, std::ranges::max(options_.radii));
+  }
+
+  /// False if there was nothing left to run, or it was stopped.
+  bool advance() {
+    std::vector<Chains::Job*> jobs;
+    std::vector<std::pair<Entry*, double>> running;
+    double seconds = 0;
+    double updates = 0;
+    for (Entry& entry : wave_) {
+      Chains& chains = *entry.chains;
+      if (chains.done() || stopped()) continue;
+      for (Chains::Job& job : chains.plan()) {
+        jobs.push_back(&job);
+        if (backend() == Backend::reference)
+          seconds += reference::sweep(chains.on().specification, chains.lattice().rows, job);
+      }
+      const Sampling& size = chains.result();
+      running.emplace_back(
+          &entry, static_cast<double>(size.variables * size.replicas) * jobs.back()->sweeps);
+      updates += running.back().second;
+    }
+    if (jobs.empty()) return false;
+    if (backend() != Backend::reference)
+      seconds = executor_.sweep(jobs, [this] { return stopped(); });
+    if (stopped()) return false;
+    for (const auto& [entry, own] : running) {
+      entry->updates += own;
+      entry->seconds += seconds * own / updates;
+      entry->chains->absorb();
+    }
+    progress_.updates += updates;
+    return true;
+  }
+
+  void run_wave() {
+    while (advance()) {
+      if (options_.run.progress) options_.run.progress(progress_);
+    }
+    for (const Entry& entry : wave_) {
+      Sampling& result = found_[entry.chains->on().row].emplace_back(entry.chains->result());
+      result.updates_per_second = entry.seconds > 0 ? entry.updates / entry.seconds : 0;
+      if (!options_.radii.empty() && entry.chains->done())
+        result.point_to_set = point_to_set(*entry.chains, entry.roots, options_);
+      ++progress_.rows_done;
+    }
+    if (options_.run.progress) options_.run.progress(progress_);
+    wave_.clear();
+    bytes_ = 0;
+  }
+
+  std::span<const Point> points_;
+  const SampleOptions& options_;
+  Executor executor_;
+  std::vector<Entry> wave_;
+  double bytes_ = 0;
+  std::vector<std::vector<Sampling>> found_;  ///< by point and instance
+  Progress progress_;
+};
+
+}  // namespace
+
+std::vector<Sampling> sample(std::span<const Point> points, const SampleOptions& options) {
+  check(points, options);
+  return Sampler(points, options).run();
+}
+
+Sampling sample(const Model& model, const Ensemble& ensemble, const SampleOptions& options) {
+  const Point point{model, ensemble};
+  return sample(std::span(&point, 1), options).front();
+}
+
+}  // namespace cavity
