@@ -36,6 +36,11 @@ CASES: list[tuple[str, str, float | None]] = [
     # Parisi, Ricci-Tersenghi and Rizzo's point on the de Almeida-Thouless line.
     (f"threshold {GLASS} --kind spin-glass --vary temperature --tol 5e-4", "threshold", 0.73536),
     ("reconstruct ksat --arity 4 --alpha 9.9 --population 8192", "complexity", None),
+    # Exact: theory curie-weiss, and Onsager's energy.
+    ("sample ising --beta 1.2 --complete --n 50", "abs_magnetization", 0.562412482),
+    ("sample ising --beta 0.3 --grid 32 --periodic --dynamics metropolis", "energy", -0.70449907),
+    ("sample coloring --q 5 --degree 3 --n 100", "sphericity", None),
+    ("sample potts --q 3 --beta 1 --degree 3 --n 100", "autocorrelation_time", None),
 ]
 
 

@@ -41,6 +41,11 @@ def large_graphs() -> None:
 def main() -> None:
     print_header("what", "goal", "measured")
     rows = run("bench --backend cpu --threads 1").rows
+    rates = {row["case"]: row["updates_per_second"] for row in rows if row["backend"] == "cpu"}
+    for case, goal in (("sample ising", 390), ("sample potts q=4", 32), ("peel arity=3", 30)):
+        print_row(f"million updates a second on one core, {case}", goal, f"{rates[case] / 1e6:.0f}")
+    system = "solve --arity 3 --equations 1e5 --alpha 0.9"
+    print_row(f"`{system}`", "60 s", f"{run(system).seconds:.1f}")
     speedups = {row["case"]: row["speedup"] for row in rows if row["backend"] == "cpu"}
     for case, goal in (
         ("four Potts cases", 20),

@@ -6,9 +6,9 @@ string(REPLACE "-O2" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(toys ${CMAKE_CURRENT_SOURCE_DIR}/support/toys.hpp)
 
 # These run on every backend, and again with the CUDA sources on the SIMT harness.
-add_library(backend_tests OBJECT 
+add_library(backend_tests OBJECT
   backend_test.cpp bp_backend_test.cpp channel_backend_test.cpp driver_test.cpp
-  symmetric_backend_test.cpp)
+  glauber_backend_test.cpp symmetric_backend_test.cpp)
 target_link_libraries(backend_tests PUBLIC cavity::extend GTest::gtest_main ${CAVITY_FMT})
 _cavity_add_cpu_rule(backend_tests ${toys})
 
@@ -24,9 +24,11 @@ add_executable(cavity_tests
   models_test.cpp
   program_test.cpp
   reconstruct_test.cpp
+  sample_test.cpp
   symmetric_test.cpp
   theory_test.cpp
-  threshold_test.cpp)
+  threshold_test.cpp
+  xorsat_test.cpp)
 _cavity_add_cuda_rule(cavity_tests ${toys} ${CAVITY_CUDA_FLAVOR})
 set_target_properties(cavity_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
 target_link_libraries(cavity_tests PRIVATE backend_tests cavity::cavity)

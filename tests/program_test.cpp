@@ -65,6 +65,19 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
            {"rs potts --q 3 --beta 2 --field -1 --degree 3", "--field"},
            {"rs ldpc --arity 6 --degree 3 --noise 0.1", "--medium"},
            {"rs ldpc --arity 6 --degree 3 --medium bsc --noise 0.6", "--noise"},
+           {"sample ksat --alpha 3 --n 10", "ising, potts, coloring and hard-core"},
+           {"sample ising --beta 1 --field 1 --grid 3 --global-flip", "--global-flip"},
+           {"sample ising --beta 1 --grid 3 --start planted", "--truth"},
+           {"sample ising --beta 1 --grid 3 --sweeps 3", "--sweeps"},
+           {"sample ising --beta 1 --grid 3 --replicas 2", "--replicas"},
+           {"sample ising --beta 1 --grid 99 --memory 0.001", "--memory"},
+           {"sample ising --beta 1 --degree 3 --n 1000 --point-to-set 12", "--point-to-set"},
+           {"peel --arity 3 --equations 100", "two of"},
+           {"peel --arity 3 --equations 100 --alpha 0", "--alpha"},
+           {"solve --arity 3 --variables 2 --equations 5", "--arity"},
+           {"solve", "a file"},
+           {"theory xorsat --arity 2", "--arity"},
+           {"theory peeling --arity 3 --alpha 0.9 --theta 0.5", "--theta"},
            {"survey ising --beta 1 --poisson 3", "coloring, ksat, nae"},
            {"survey ksat --arity 3 --alpha 4 --beta 2", "--beta"},
            {"threshold ising --poisson 3 --field 1 --kind ferromagnetic", "--field"},
@@ -218,6 +231,22 @@ TEST_F(Program, AContradictionOrNoConvergenceExitsWith3) {
   EXPECT_TRUE(mentions(glass.out, "not_converged"));
 }
 
+TEST_F(Program, SolvesFilesAndColorsGraphs) {
+  std::ignore = folder.write("a.cnf", "p cnf 3 3\nx1 2 0\nx-2 3 0\n3 0\n");
+  EXPECT_TRUE(
+      mentions(run("solve a.cnf --solution x.csv --format csv").out, "\n3,3,3,true,0,0,0,ok"));
+  EXPECT_EQ(contents(folder.file("x.csv")), "variable,state\n1,0\n2,1\n3,1\n");
+  EXPECT_TRUE(
+      mentions(run("solve " + folder.write("b.cnf", "p cnf 2 1\n1 2 0\n")).err, "not linear"));
+  std::ignore = folder.write("g.txt", "a b\nb c\nc a\nc d\n");
+  const Outcome stuck = run("graph info g.txt --core 2 --members in.csv --color c.csv");
+  EXPECT_EQ(stuck.status, 3);
+  EXPECT_EQ(contents(folder.file("in.csv")), "variable,state\na,1\nb,1\nc,1\nd,0\n");
+  EXPECT_TRUE(
+      mentions(run("graph info g.txt --core 3 --color c.csv --format csv").out, ",3,0,0,3,ok"));
+  EXPECT_EQ(std::ranges::count(contents(folder.file("c.csv")), '\n'), 5);
+}
+
 TEST_F(Program, SaysWhichBoundsAreProved) {
   EXPECT_TRUE(mentions(run("bounds potts --q 5 --children 2 --format csv").out,
                        ",kesten_stigum mossel_peres,variational,,ok"));
@@ -247,7 +276,7 @@ TEST_F(Program, BenchHasEveryCaseBesideTheReference) {
   const Outcome outcome =
       run("bench --seconds 0.001 --population 1024 --backend cpu --threads 1 --format csv");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 13);
+  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 16);
   EXPECT_TRUE(mentions(outcome.out, "four Potts cases,cpu,1,1024,"));
 }
 

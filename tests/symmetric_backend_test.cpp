@@ -69,7 +69,7 @@ TEST_P(Recursions, IsingOnAShallowRandomTree) {
       }
       const SymmetricSolution found = replica_symmetric(
           Ising{.beta = 0.7, .field = 0.3, .couplings = couplings}, Degrees{degrees},
-          {start, 2, {.backend = GetParam(), .population = 4096}});
+          {start, 2, {.backend = GetParam(), .population = 8192}});
       EXPECT_TRUE(agrees(found.magnetization, mean));
       EXPECT_TRUE(agrees(found.overlap, square));
       EXPECT_LT(error_of(found.overlap), 5e-3);

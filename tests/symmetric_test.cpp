@@ -101,6 +101,9 @@ TEST(Symmetric, Extremes) {
   EXPECT_TRUE(agrees(cold.magnetization, 1 - outside));
   EXPECT_TRUE(agrees(cold.entropy, std::numbers::ln2 * (outside - 1.5 * outside * outside)));
   EXPECT_TRUE(agrees(cold.energy, -1.5));
+  // Perturbations pass only through finite subtrees, and in 2-SAT along chains of implications.
+  EXPECT_TRUE(agrees(cold.stability, 3 * outside));
+  EXPECT_TRUE(agrees(replica_symmetric(Ksat{2}, Alpha{0.5}).stability, 0.5));
   // Nearly the largest independent set, whose size Karp and Sipser give below mean degree e.
   const double w = 0.8526055020 / 2;
   EXPECT_TRUE(agrees(replica_symmetric(HardCore{1e6}, Poisson{2}).density, w + w * w));
@@ -147,11 +150,13 @@ TEST(Symmetric, CarriedPriorsGiveTheComplexityOfTheRegularTree) {
 }
 
 TEST(Symmetric, BelowTheThresholdOnlyThePriorsRemain) {
-  const Reconstruction found = reconstruct(HardCore{2}, Poisson{3});
-  const Estimate density = replica_symmetric(HardCore{2}, Poisson{3}).density.value_or(Estimate{});
-  EXPECT_EQ(found.status, Status::ok);
-  EXPECT_EQ(value(found.psi), 0);
-  EXPECT_TRUE(agrees(found.density, density.value, density.error));
+  for (const auto& [model, graph] : {std::pair{HardCore{2}, Poisson{3}}, {{1e6}, {1}}}) {
+    const Reconstruction found = reconstruct(model, graph);
+    const Estimate density = replica_symmetric(model, graph).density.value_or(Estimate{});
+    EXPECT_EQ(found.status, Status::ok);
+    EXPECT_EQ(value(found.psi), 0);
+    EXPECT_TRUE(agrees(found.density, density.value, density.error));
+  }
 }
 
 TEST(PhaseDiagram, LinearInstabilitiesInZeroField) {

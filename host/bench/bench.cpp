@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cavity/errors.hpp"
 #include "cavity/inference.hpp"
+#include "cavity/sample.hpp"
+#include "cavity/xorsat.hpp"
 #include "host/model/description.hpp"
 #include "host/population/executor.hpp"
 #include "host/population/sizes.hpp"
@@ -78,45 +81,76 @@ double updates_per_second(Executor& executor, const Problem& problem, int replic
   }
 }
 
-/// On a 3-regular graph. So much damping keeps the iteration going for as long as it is timed.
-double messages_per_second(const Model& model, std::int64_t vertices, int starts, RunOptions run,
-                           double seconds) {
-  run.replicas = starts;
-  BpOptions options{.start = Start::random,
-                    .precision = Precision::single,
-                    .damping = 0.9999,
-                    .max_iterations = 2,
-                    .run = run};
-  for (int sweeps = 2;;) {
-    options.max_iterations = sweeps;
-    const double rate =
-        belief_propagation(model, with(Degree{3}, {{"n", vertices}}), options).updates_per_second;
-    const double elapsed = 3.0 * static_cast<double>(vertices) * starts * sweeps / rate;
-    if (elapsed > 0.6 * seconds || sweeps > 10'000) return rate;
-    sweeps = static_cast<int>(sweeps * std::min(seconds / elapsed, 100.0));
-  }
+/// Work on finite instances.
+struct InstanceCase {
+  std::string name;
+  std::int64_t size;
+  /// Replicas or message sets on `reference`, `cpu` and `cuda`.
+  std::array<int, 3> replicas;
+  double updates;  ///< in one step of one replica
+  double bytes;    ///< read and written in an update on `cpu` and `cuda`
+  /// The updates a second over this many steps.
+  std::function<double(const RunOptions& run, int steps)> rate;
+};
+
+std::vector<InstanceCase> instance_cases(std::int64_t population) {
+  const std::int64_t size = std::max<std::int64_t>(16, population / 20 * 2);
+  const auto vertices = static_cast<double>(size);
+  const Ensemble graph = with(Degree{3}, {{"n", vertices}});
+  // So much damping keeps the iteration going for as long as it is timed.
+  const auto propagation = [graph](const Model& model) {
+    return [=](const RunOptions& run, int steps) {
+      return belief_propagation(model, graph,
+                                {.start = Start::random,
+                                 .precision = Precision::single,
+                                 .damping = 0.9999,
+                                 .max_iterations = 2 * steps,
+                                 .run = run})
+          .updates_per_second;
+    };
+  };
+  const auto sampling = [graph](const Model& model) {
+    return [=](const RunOptions& run, int steps) {
+      return sample(model, graph, {.sweeps = 16 * steps, .warmup = 0, .run = run})
+          .updates_per_second;
+    };
+  };
+  const auto peeling = [vertices](RunOptions run, int steps) {
+    const int samples = steps * std::exchange(run.replicas, {}).value_or(1);
+    return peel(3, {.equations = std::ceil(vertices / 10), .alpha = 0.82}, {samples, false, run})
+        .updates_per_second;
+  };
+  const Ising ising{.beta = 0.4, .field = 0.1};
+  const Potts potts{.q = 4, .beta = 0.8, .field = 0.2};
+  // A message is gathered, compared with its last two values, and written. A state and its three
+  // neighbors are read, and it is written. A socket's cell is changed twice.
+  return {{"bp ising", size, {1, 1, 32}, 6 * vertices, 16, propagation(ising)},
+          {"bp potts q=4", size, {1, 1, 32}, 6 * vertices, 64, propagation(potts)},
+          {"sample ising", size, {16, 256, 4096}, 16 * vertices, 5.0 / 8, sampling(ising)},
+          {"sample potts q=4", size, {16, 64, 256}, 16 * vertices, 20, sampling(potts)},
+          {"peel arity=3", (size + 9) / 10, {1, 8, 2048}, vertices / 10, 96, peeling}};
 }
 
-void time_propagation(const BenchOptions& options, std::span<const double> bandwidths,
-                      std::vector<Timing>& timings) {
-  const std::int64_t vertices =
-      std::max<std::int64_t>(16, options.run.population.value_or(1'000'000) / 20 * 2);
-  const std::vector<RunOptions> runs = contenders(options.run);
-  for (const auto& [name, model, width] :
-       {std::tuple<std::string, Model, int>{"bp ising", Ising{.beta = 0.4, .field = 0.1}, 1},
-        {"bp potts q=4", Potts{.q = 4, .beta = 0.8, .field = 0.2}, 4}}) {
+void time_instances(const BenchOptions& options, std::span<const double> bandwidths,
+                    std::vector<Timing>& timings) {
+  for (const InstanceCase& one : instance_cases(options.run.population.value_or(1'000'000))) {
     const std::size_t baseline = timings.size();
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      const Backend backend = runs[i].backend;
-      const int starts = backend == Backend::cuda ? 32 : 1;
-      const double rate = messages_per_second(model, vertices, starts, runs[i], options.seconds);
-      // A message is gathered, compared with its last two values, and written.
-      const double bytes =
-          4.0 * width * (backend == Backend::reference ? sizeof(double) : sizeof(float));
-      timings.push_back({name, backend, backend == Backend::cuda ? 0 : runs[i].threads.value_or(1),
-                         vertices, starts, rate,
-                         i == 0 ? 1 : rate / timings[baseline].updates_per_second, rate * bytes,
-                         bandwidths[i]});
+    for (RunOptions run : contenders(options.run)) {
+      const bool gpu = run.backend == Backend::cuda;
+      const int replicas = one.replicas.at(gpu ? 2 : static_cast<int>(run.backend == Backend::cpu));
+      run.replicas = replicas;
+      double rate = 0;
+      for (int steps = 1;;) {
+        rate = one.rate(run, steps);
+        const double elapsed = one.updates * replicas * steps / rate;
+        if (elapsed > 0.6 * options.seconds || steps > 5000) break;
+        steps = static_cast<int>(std::ceil(steps * std::min(options.seconds / elapsed, 100.0)));
+      }
+      const std::size_t index = timings.size() - baseline;
+      timings.push_back({one.name, run.backend, gpu ? 0 : run.threads.value_or(1), one.size,
+                         replicas, rate,
+                         index == 0 ? 1 : rate / timings[baseline].updates_per_second,
+                         rate * one.bytes, bandwidths[index]});
     }
   }
 }
@@ -179,7 +213,7 @@ std::vector<Timing> bench(const BenchOptions& options) {
                          rate * bytes, bandwidths[i]});
     }
   }
-  time_propagation(options, bandwidths, timings);
+  time_instances(options, bandwidths, timings);
   for (std::size_t i = 0; i < executors.size(); ++i) {
     timings.push_back(geometric_mean(timings, i, executors.size()));
   }

@@ -213,9 +213,13 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
   }
 
   if (problem.carried() && !result.informed && !result.fields.empty()) {
+    const Fields priors = measure(session, problem, pilot, result);
     for (const int of_priors : {observable::prior_accuracy, observable::density})
-      result.fields[field_of(of_priors)] = pilot.fields[field_of(of_priors)];
-    if (!is_healthy(pilot.fields, problem)) result.status = Status::not_converged;
+      result.fields[field_of(of_priors)] = priors[field_of(of_priors)];
+    // The tilts' noise leaves a little of the mismatch that priors in unrest show.
+    if (std::abs(priors[field_of(observable::linear_psi)].value -
+                 priors[kernels::field::order].value) > 2e-3)
+      result.status = Status::not_converged;
   }
 
   if (problem.reconstruction() && result.informed && !result.fields.empty()) {

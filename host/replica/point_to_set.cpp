@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "cavity/errors.hpp"
-#include "cavity/reconstruct.hpp"
 #include "host/graph/random.hpp"
 #include "host/population/statistics.hpp"
 #include "host/replica/ball.hpp"
@@ -80,12 +79,10 @@ std::optional<Point> tree_of(const Chains& chains) {
   return tree;
 }
 
-std::vector<Observables> on_tree(const Chains& chains, const SampleOptions& options) {
-  const std::optional<Point> tree = tree_of(chains);
-  if (!tree) return {};
+std::vector<Observables> on_tree(const Point& tree, const SampleOptions& options) {
   const RunOptions& run = options.run;
   try {
-    const Reconstruction found = reconstruct(tree->model, tree->ensemble,
+    const Reconstruction found = reconstruct(tree.model, tree.ensemble,
                                              {.depth = std::ranges::max(options.radii),
                                               .root = Root::vertex,
                                               .history = true,
@@ -118,11 +115,16 @@ std::vector<std::uint32_t> choose_roots(const Chains& chains, int radius) {
 }
 
 std::vector<PointToSet> point_to_set(const Chains& chains, std::span<const std::uint32_t> roots,
-                                     const SampleOptions& options) {
+                                     const SampleOptions& options, KnownTrees& known) {
   const Incidence incidence(chains.on().specification);
   const Sampling& result = chains.result();
   const bool sampled = result.energy && result.unsettled != "constraints";
-  const std::vector<Observables> tree = on_tree(chains, options);
+  std::vector<Observables> tree;
+  if (const std::optional<Point> point = tree_of(chains)) {
+    const auto [entry, is_new] = known.try_emplace({chains.on().row, point->ensemble.degrees});
+    if (is_new) entry->second = on_tree(*point, options);
+    tree = entry->second;
+  }
   std::vector<PointToSet> found;
   for (const int radius : options.radii) {
     PointToSet& one = found.emplace_back(PointToSet{radius});

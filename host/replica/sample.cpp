@@ -69,6 +69,10 @@ Sampling average(std::span<const Sampling> results) {
         return i < one.point_to_set.size() ? one.point_to_set[i].*column : std::nullopt;
       });
     }
+    // Instances with one degree law share one run on the tree, and so its error.
+    if (std::optional<Estimate>& tree = mean.point_to_set[i].tree)
+      tree->error =
+          std::hypot(tree->error, results.front().point_to_set[i].tree.value_or(Estimate{}).error);
   }
   return mean;
 }
@@ -161,7 +165,7 @@ class Sampler {
       Sampling& result = found_[entry.chains->on().row].emplace_back(entry.chains->result());
       result.updates_per_second = entry.seconds > 0 ? entry.updates / entry.seconds : 0;
       if (!options_.radii.empty() && entry.chains->done())
-        result.point_to_set = point_to_set(*entry.chains, entry.roots, options_);
+        result.point_to_set = point_to_set(*entry.chains, entry.roots, options_, trees_);
       ++progress_.rows_done;
     }
     if (options_.run.progress) options_.run.progress(progress_);
@@ -175,6 +179,7 @@ class Sampler {
   std::vector<Entry> wave_;
   double bytes_ = 0;
   std::vector<std::vector<Sampling>> found_;  ///< by point and instance
+  KnownTrees trees_;
   Progress progress_;
 };
 

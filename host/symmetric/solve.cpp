@@ -10,6 +10,17 @@ double rounding(const Problem& problem, double value) {
   return 1e-7 * (1 + problem.inputs.back().graph_degree / 4 + std::abs(value));
 }
 
+/// Rare members carry a small growth, so its bias falls more slowly than 1/M. Where the pilot's
+/// scatter shows that only a few do, it hardly falls at all. The true growth g was then found up to
+/// 0.75 g (1 − g) higher.
+void widen(Estimate& large, const Estimate& small, double generations) {
+  const bool few =
+      small.value * small.value < 30 * small.error * small.error * usual_replicas * generations / 2;
+  const double change = std::abs(large.value - small.value) - small.error;
+  large.error = std::hypot(large.error,
+                           std::max({0.0, change, few ? large.value * (1 - large.value) / 2 : 0}));
+}
+
 FixedPoint solve(Session& session, const Equilibrium& equilibrium, std::optional<int> depth) {
   if (equilibrium.exact) return {.method = Method::exact, .fields = *equilibrium.exact};
   const Problem& problem = equilibrium.problem;
@@ -22,13 +33,9 @@ FixedPoint solve(Session& session, const Equilibrium& equilibrium, std::optional
     return found;
   }
   if (!depth && is_inconsistent(found.fields)) found.status = Status::not_converged;
-  // Rare members carry a small growth, so its bias falls more slowly than 1/M.
   for (const int growth : {field_of(thermal::growth), field_of(thermal::transverse_growth)}) {
-    if (found.smaller.empty()) break;
-    Estimate& large = found.fields[growth];
-    const Estimate& small = found.smaller[growth];
-    large.error =
-        std::hypot(large.error, std::max(0.0, std::abs(large.value - small.value) - small.error));
+    if (!found.smaller.empty())
+      widen(found.fields[growth], found.smaller[growth], found.generations);
   }
   return found;
 }
@@ -66,6 +73,9 @@ Effort effort_of(const FixedPoint& found, const Session& session) {
 std::optional<Estimate> read(const FixedPoint& found, const Problem& problem, int observable) {
   if (found.fields.empty()) return std::nullopt;
   Estimate estimate = found.fields[field_of(observable)];
+  // Rounding must not make an entropy of 0 negative.
+  if (observable == thermal::entropy && estimate.value < 0 && estimate.value > -1e-12)
+    estimate.value = 0;
   if (found.method == Method::exact || estimate == Estimate{} ||
       (!found.informed && estimate.error == 0))
     return estimate;

@@ -95,6 +95,7 @@ struct CarriedPairRule {
   CAVITY_INLINE static void correct(Constants& c, const double* means) {
     const double* own = means + cheap_observables;
     double tilt = 0;
+    double needed = 1;
     if (c.given.repulsive) {
       const double slope = lesser(own[1], -1e-12);
       // First back to the mean that was read, and then a step towards the true field.
@@ -106,7 +107,10 @@ struct CarriedPairRule {
       const double leverage = 1 - c.given.children * slope;
       const double step = bounded((c.field - c.applied - tilt) / leverage, -0.5, 0.5);
       c.applied += tilt + step * leverage;
-      tilt += step;
+      // A feedback below 1 dies out by itself, and the tilts would only add their noise.
+      needed = bounded(5 * (leverage - 1.8), 0.0, 1.0);
+      c.applied = c.field + needed * (c.applied - c.field);
+      tilt = needed * (tilt + step);
       c.mean = own[0] + slope * tilt;
     } else {
       c.applied = c.field;
@@ -118,7 +122,7 @@ struct CarriedPairRule {
       return weights[0] / weights[1];
     };
     c.prior_tilt = factor(tilt);
-    c.posterior_tilt = factor(tilt + bounded(-own[2] / (own[3] + 1e-9), -0.5, 0.5));
+    c.posterior_tilt = factor(tilt + needed * bounded(-own[2] / (own[3] + 1e-9), -0.5, 0.5));
     c.unrest = tilt * tilt > 0.04 ? static_cast<float>(tilt * tilt) : 0;
   }
 
