@@ -7,13 +7,17 @@ dependencies:
   - cmake>=3.25
   - ninja
   - gxx=13
+  - cereal
   - cli11
   - eigen
   - fmt
+  - gnuplot
   - gtest
   - libboost-devel
   - libhwy
+  - mpich
   - nlohmann_json
+  - pkg-config
   - tomlplusplus
   # Leave these out for a build with the CPU backends only, and keep cuda-cccl for the tests.
   - cuda-version=13.0

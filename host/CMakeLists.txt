@@ -53,6 +53,10 @@ add_library(cavity_host OBJECT
   io/rows.cpp
   io/table_file.cpp
   io/text.cpp
+  ledger/checkpoint.cpp
+  ledger/files.cpp
+  ledger/ledger.cpp
+  ledger/saved.cpp
   model/block_model.cpp
   model/channel.cpp
   model/code.cpp
@@ -68,6 +72,7 @@ add_library(cavity_host OBJECT
   model/registry.cpp
   model/setting.cpp
   population/executor.cpp
+  population/resumable.cpp
   population/runner.cpp
   population/self_check.cpp
   reconstruct/depths.cpp
@@ -83,6 +88,9 @@ add_library(cavity_host OBJECT
   replica/sample.cpp
   replica/series.cpp
   replica/starts.cpp
+  reproduce/figures.cpp
+  reproduce/reproduce.cpp
+  reproduce/tables.cpp
   symmetric/one_number.cpp
   symmetric/solve.cpp
   theory/ising.cpp
@@ -102,7 +110,7 @@ add_library(cavity_host OBJECT
   xorsat/size.cpp
   xorsat/solve.cpp)
 target_link_libraries(cavity_host PRIVATE
-  cavity::extend Boost::headers Eigen3::Eigen ${CAVITY_FMT})
+  cavity::extend Boost::headers cereal::cereal Eigen3::Eigen ${CAVITY_FMT})
 target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
 set(references carried channel clauses code constraint glauber pair peeling potts propagation)
 list(TRANSFORM references REPLACE .+ reference/\\0.cpp)

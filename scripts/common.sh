@@ -3,10 +3,17 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034
-build_packages=(cmake g++ ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev
-  libhwy-dev libtomlplusplus-dev nlohmann-json3-dev)
+build_packages=(cmake g++ ninja-build libboost-dev libcereal-dev libcli11-dev
+  libeigen3-dev libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev)
+command -v gnuplot >/dev/null || build_packages+=(gnuplot-nox)
+# An MPI that is there already, as on a cluster, is the one to use.
+if ! command -v mpirun >/dev/null; then
+  build_packages+=(libmpich-dev mpich)
+elif [[ $(readlink -f "$(command -v mpirun)") == /usr/bin/orterun ]]; then
+  build_packages+=(libopenmpi-dev)
+fi
 # shellcheck disable=SC2034
-test_packages=(libboost-context-dev libgtest-dev)
+test_packages=(libboost-context-dev libgtest-dev pkgconf)
 # The SIMT harness needs Thrust, which otherwise comes with nvcc.
 if ! command -v "${CUDACXX:-nvcc}" >/dev/null && [[ ! -x /usr/local/cuda/bin/nvcc ]]; then
   test_packages+=(libthrust-dev)

@@ -5,17 +5,23 @@ add_executable(cavity_program
   bench.cpp
   bounds.cpp
   bp.cpp
+  cluster.cpp
   command.cpp
   devices.cpp
   exact.cpp
+  figures.cpp
+  files.cpp
   formats.cpp
+  gnuplot.cpp
   graph.cpp
   instances.cpp
   main.cpp
   options.cpp
   peel.cpp
+  progress.cpp
   reconstruct.cpp
   report.cpp
+  reproduce.cpp
   rs.cpp
   sample.cpp
   solve.cpp
@@ -27,3 +33,15 @@ set_target_properties(cavity_program PROPERTIES
 target_include_directories(cavity_program PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cavity_program PRIVATE
   cavity::cavity CLI11::CLI11 ${CAVITY_FMT} nlohmann_json::nlohmann_json)
+
+if(CAVITY_MPI AND NOT CAVITY_STATIC_RUNTIME)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX QUIET)
+endif()
+if(CAVITY_MPI AND MPI_FOUND)
+  set_source_files_properties(cluster.cpp PROPERTIES COMPILE_DEFINITIONS CAVITY_MPI)
+  target_link_libraries(cavity_program PRIVATE MPI::MPI_CXX)
+  set(CAVITY_MPIEXEC ${MPIEXEC_EXECUTABLE} PARENT_SCOPE)
+else()
+  message(STATUS "cavity: building without MPI")
+endif()

@@ -21,7 +21,7 @@ int run(const Arguments& arguments) {
                     .max_iterations = arguments.small_integer("--max-iterations"),
                     .tap = arguments.text("--tap").has_value(),
                     .run = read_run_options(arguments)};
-  if (!options.tap) report.watch(options.run);
+  report.watch(options.run, !options.tap);
   return report_inferences(arguments, report, belief_propagation(request.points, options));
 }
 
@@ -51,7 +51,7 @@ Command bp_command() {
              "Give up after this many sweeps (default: 10,000; fewer for a large instance)", group},
             {"--tap", "", "Solve the TAP equations instead", group}},
            run_options(),
-           output_options()}),
+           plot_options()}),
       run};
 }
 

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "cavity/run.hpp"
+
 namespace cavity::program {
 
 namespace exit_status {
@@ -29,6 +31,8 @@ struct Option {
 struct Arguments {
   std::string command_line;
   std::map<std::string, std::string, std::less<>> given;
+  Cluster cluster;
+  std::shared_ptr<Checkpoint> checkpoint;
 
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
@@ -63,6 +67,7 @@ Command exact_command();
 Command sample_command();
 Command peel_command();
 Command solve_command();
+Command reproduce_command();
 Command bench_command();
 Command devices_command();
 

@@ -17,7 +17,7 @@ Command exact_command() {
   return {"exact", "Exact log Z and marginals of an instance of small width",
           "  cavity exact ising --beta 0.44 --grid 12\n"
           "  cavity exact --factors formula.cnf --marginals marginals.csv",
-          join({instance_options(), output_options()}), run};
+          join({instance_options(), plot_options()}), run};
 }
 
 }  // namespace cavity::program

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 #include <vector>
 
 namespace cavity::program {
@@ -35,6 +36,17 @@ Json flatten(const Row& row) {
   return flat;
 }
 
+/// A row may lack a column that another has, as one without a solution lacks an accuracy.
+const Row& widest_of(std::span<const Row> rows) {
+  return *std::ranges::max_element(rows, {}, &Row::size);
+}
+
+Json blank_of(std::span<const Row> rows) {
+  Json blank = flatten(rows.empty() ? Row() : widest_of(rows));
+  for (Json& value : blank) value = nullptr;
+  return blank;
+}
+
 /// RFC 4180.
 std::string csv_field(const Json& value) {
   if (value.is_null()) return "";
@@ -44,6 +56,12 @@ std::string csv_field(const Json& value) {
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
+}
+
+}  // namespace
+
+std::string valid_utf8(const std::string& text) {
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 std::string table_field(const std::string& name, const Cell& cell) {
@@ -65,18 +83,20 @@ std::string table_field(const std::string& name, const Cell& cell) {
       cell);
 }
 
-}  // namespace
-
 std::string to_table(std::span<const Row> rows) {
   if (rows.empty()) return "";
   std::vector<std::string> lines(rows.size() + 1);
-  for (std::size_t column = 0; column < rows.front().size(); ++column) {
-    const std::string& name = rows.front()[column].first;
+  const Row& widest = widest_of(rows);
+  for (std::size_t column = 0; column < widest.size(); ++column) {
+    const std::string& name = widest[column].first;
     std::vector<std::string> fields{name};
-    for (const Row& row : rows) fields.push_back(table_field(name, row[column].second));
+    for (const Row& row : rows) {
+      const auto cell = std::ranges::find(row, name, &Row::value_type::first);
+      fields.push_back(cell == row.end() ? "-" : table_field(name, cell->second));
+    }
     std::size_t width = 0;
     for (const std::string& field : fields) width = std::max(width, field.size());
-    const bool last = column + 1 == rows.front().size();
+    const bool last = column + 1 == widest.size();
     for (std::size_t i = 0; i < lines.size(); ++i) {
       lines[i] += fmt::format("{:<{}}", fields[i], last ? 1 : width + 2);
     }
@@ -86,23 +106,24 @@ std::string to_table(std::span<const Row> rows) {
 
 std::string to_csv(std::span<const Row> rows) {
   std::string text;
-  for (const Row& row : rows) {
-    std::vector<std::string> names;
+  Json flat = blank_of(rows);
+  const auto add_line = [&](const auto& field_of) {
     std::vector<std::string> fields;
-    const Json flat = flatten(row);
-    for (const auto& item : flat.items()) {
-      names.push_back(item.key());
-      fields.push_back(csv_field(item.value()));
-    }
-    if (text.empty()) text = fmt::format("{}\n", fmt::join(names, ","));
+    for (const auto& item : flat.items()) fields.push_back(field_of(item));
     text += fmt::format("{}\n", fmt::join(fields, ","));
+  };
+  if (!rows.empty()) add_line([](const auto& item) { return item.key(); });
+  for (const Row& row : rows) {
+    flat.update(flatten(row));
+    add_line([](const auto& item) { return csv_field(std::exchange(item.value(), nullptr)); });
   }
   return text;
 }
 
 std::string to_json(const Row& meta, std::span<const Row> rows) {
   Json document{{"meta", flatten(meta)}, {"results", Json::array()}};
-  for (const Row& row : rows) document["results"].push_back(flatten(row));
+  const Json blank = blank_of(rows);
+  for (const Row& row : rows) document["results"].emplace_back(blank).update(flatten(row));
   // A file name on the command line need not be UTF-8.
   return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -9,6 +9,10 @@
 namespace cavity::program {
 
 // All rows have the same columns.
+/// With a mark in place of each byte that is not.
+std::string valid_utf8(const std::string& text);
+
+std::string table_field(const std::string& name, const Cell& cell);
 std::string to_table(std::span<const Row> rows);
 std::string to_csv(std::span<const Row> rows);
 std::string to_json(const Row& meta, std::span<const Row> rows);

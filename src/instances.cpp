@@ -114,10 +114,12 @@ InstanceRequest read_instance_request(Arguments arguments) {
 int report_inferences(const Arguments& arguments, const Report& report,
                       std::span<const Inference> results) {
   const int status = report.finish(to_rows(results));
-  if (const auto file = arguments.text("--marginals")) write_marginals(*file, results);
-  if (const auto file = arguments.text("--factor-marginals"))
-    write_factor_marginals(*file, results);
-  if (const auto file = arguments.text("--local-marginals")) write_local_marginals(*file, results);
+  for (const auto& [option, write] : {std::pair{"--marginals", &write_marginals},
+                                      {"--factor-marginals", &write_factor_marginals},
+                                      {"--local-marginals", &write_local_marginals}}) {
+    if (const std::optional<std::string> file = arguments.text(option))
+      save(arguments, *file, [&, &writer = write](const auto& draft) { writer(draft, results); });
+  }
   return status;
 }
 

@@ -1,10 +1,12 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <iostream>
 #include <new>
 
 #include "cavity/errors.hpp"
 #include "cavity/run.hpp"
-#include "src/command.hpp"
+#include "src/cluster.hpp"
+#include "src/files.hpp"
 
 namespace cavity::program {
 namespace {
@@ -24,11 +26,23 @@ const CLI::App* declare(CLI::App& app, const Command& command) {
   return &parser;
 }
 
+/// Commands without a checkpoint have no work to share.
+int run_command(const Command& command, Arguments arguments) {
+  if (std::ranges::count(command.options, "--checkpoint", &Option::name) == 0) {
+    if (arguments.cluster.rank > 0) return exit_status::ok;
+    arguments.cluster = {};
+  }
+  arguments.checkpoint = open_checkpoint(arguments, command);
+  return command.run(arguments);
+}
+
 int run(int argc, char** argv) {
+  const Cluster cluster = join_cluster();
   std::vector commands{threshold_command(), reconstruct_command(), rs_command(),
                        survey_command(),    bounds_command(),      bp_command(),
                        exact_command(),     sample_command(),      peel_command(),
-                       solve_command(),     bench_command(),       devices_command()};
+                       solve_command(),     reproduce_command(),   bench_command(),
+                       devices_command()};
   std::ranges::move(theory_commands(), std::back_inserter(commands));
   std::ranges::move(graph_commands(), std::back_inserter(commands));
   CLI::App app("The cavity method on sparse random graphs.", "cavity");
@@ -42,7 +56,7 @@ int run(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    return cluster.rank > 0 ? exit_status::ok : app.exit(request);
   } catch (const CLI::ParseError& error) {
     throw InputError(std::string(error.what()) + ". See --help");
   }
@@ -50,7 +64,7 @@ int run(int argc, char** argv) {
   for (const Command& command : commands) {
     const CLI::App& parser = *parsers.at(command.name);
     if (!parser.parsed()) continue;
-    Arguments arguments{"cavity"};
+    Arguments arguments{.command_line = "cavity", .cluster = cluster};
     for (const char* word : std::span(argv, argc).subspan(1)) {
       arguments.command_line += std::string(" ") + word;
     }
@@ -58,22 +72,18 @@ int run(int argc, char** argv) {
       const CLI::Option& found = *parser.get_option(option.name);
       if (found.count() > 0) arguments.given[option.name] = found.results().front();
     }
-    return command.run(arguments);
+    return run_command(command, arguments);
   }
   std::cerr << app.help();
   return exit_status::bad_input;
 }
 
 int complain(const char* message, int status) {
-  std::cerr << "cavity: " << message << '\n';
+  if (reports_failure()) std::cerr << "cavity: " << message << '\n';
   return status;
 }
 
-}  // namespace
-}  // namespace cavity::program
-
-int main(int argc, char** argv) {
-  using namespace cavity::program;
+int run_or_complain(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const cavity::InputError& error) {
@@ -83,4 +93,15 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return complain(error.what(), exit_status::failure);
   }
+}
+
+}  // namespace
+}  // namespace cavity::program
+
+int main(int argc, char** argv) {
+  // A file that grows past its limit is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int status = cavity::program::run_or_complain(argc, argv);
+  cavity::program::leave_cluster(status);
+  return status;
 }

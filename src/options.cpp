@@ -191,7 +191,10 @@ std::vector<Option> run_options() {
       {"--population", "N", "Posteriors in one population (default: chosen for the task)", group},
       {"--replicas", "N",
        "Independent populations, starts or chains (default: chosen for the task)", group},
-      {"--memory", "GB", "Memory for populations or messages (default: what there is)", group}};
+      {"--memory", "GB", "Memory for populations or messages (default: what there is)", group},
+      {"--checkpoint", "DIR", "Keep finished work here; the same command then resumes", group},
+      {"--max-time", "TIME", "Stop with the best estimates so far: seconds, or as in 90m or 12h",
+       group}};
 }
 
 RunOptions read_run_options(const Arguments& arguments) {

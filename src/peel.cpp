@@ -23,7 +23,7 @@ int run(const Arguments& arguments) {
     rows.push_back(to_row(result));
     append(samples, sample_rows(result));
   }
-  return report.finish(rows, {samples});
+  return report.finish(rows, {samples}, [&] { return collapse_figure(rows); });
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ Command peel_command() {
               "Options"},
              {"--dump", "FILE", "Write each sample's core and onset, as CSV", "Output"}},
             without(run_options(), {"--population"}),
-            output_options()}),
+            plot_options()}),
       run};
 }
 

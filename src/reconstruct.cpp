@@ -33,13 +33,14 @@ int run(const Arguments& arguments) {
   const std::vector<Point> points = read_points(arguments);
   Report report(arguments, {"--history"});
   const std::vector<std::string> dumps = dump_files(arguments, points.size());
-  ReconstructOptions options{.depth = arguments.small_integer("--depth"),
-                             .root = read_root(arguments),
-                             .history = arguments.text("--history").has_value(),
-                             .enumerate = arguments.text("--enumerate").has_value(),
-                             .keep_posteriors = !dumps.empty(),
-                             .run = read_run_options(arguments)};
-  if (!options.enumerate) report.watch(options.run);
+  ReconstructOptions options{
+      .depth = arguments.small_integer("--depth"),
+      .root = read_root(arguments),
+      .history = arguments.text("--history") || (arguments.text("--plot") && points.size() == 1),
+      .enumerate = arguments.text("--enumerate").has_value(),
+      .keep_posteriors = !dumps.empty(),
+      .run = read_run_options(arguments)};
+  report.watch(options.run, !options.enumerate);
   std::vector<Row> rows;
   std::vector<Row> history;
   const std::vector<Reconstruction> results = reconstruct(points, options);
@@ -47,9 +48,14 @@ int run(const Arguments& arguments) {
     rows.push_back(to_row(result));
     append(history, history_rows(result));
   }
-  const int status = report.finish(rows, {history});
-  for (std::size_t row = 0; row < dumps.size(); ++row)
-    write_npy(dumps[row], results[row].posteriors);
+  const int status = report.finish(rows, {history}, [&] {
+    return options.history ? scan_figure(history, "generation") : scan_figure(rows);
+  });
+  for (std::size_t row = 0; row < dumps.size(); ++row) {
+    if (results[row].status == Status::interrupted) continue;
+    save(arguments, dumps[row],
+         [&](const auto& draft) { write_npy(draft, results[row].posteriors); });
+  }
   return status;
 }
 
@@ -70,7 +76,7 @@ Command reconstruct_command() {
                  {"--history", "FILE", "Write the observables at each depth, as CSV", "Output"},
                  {"--dump", "FILE", "Write the final population, as a NumPy .npy file", "Output"}},
                 run_options(),
-                output_options()}),
+                plot_options()}),
           run};
 }
 

@@ -1,35 +1,16 @@
 #include "src/report.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 
 #include "cavity/errors.hpp"
 #include "src/formats.hpp"
+#include "src/gnuplot.hpp"
 
 namespace cavity::program {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr const char* clear_line = "\r\x1b[K";
-
-std::optional<std::string> writable_file(const Arguments& arguments, const std::string& option) {
-  std::optional<std::string> name = arguments.text(option);
-  if (name) check_writable(arguments, option, *name);
-  return name;
-}
-
-bool write_file(const std::string& name, const std::string& text) {
-  std::ofstream out(name, std::ios::binary);
-  out << text;
-  out.close();
-  return !out.fail();
-}
 
 bool is_ok(const Row& row) {
   const auto status = std::ranges::find(row, "status", &Row::value_type::first);
@@ -37,35 +18,6 @@ bool is_ok(const Row& row) {
 }
 
 }  // namespace
-
-void check_writable(const Arguments& arguments, const std::string& option,
-                    const std::string& name) {
-  const fs::path path(name);
-  std::error_code ignored;
-  const bool exists = fs::exists(path, ignored);
-  const bool has_data = fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > 0;
-  if (has_data && !arguments.text("--force")) {
-    throw InputError(
-        fmt::format("{}: {} exists. Give another name, or --force to replace it", option, name));
-  }
-  const fs::path target = exists ? path : (path.has_parent_path() ? path.parent_path() : ".") / "";
-  if (!path.has_filename() || fs::is_directory(path, ignored) ||
-      access(target.c_str(), W_OK) != 0) {
-    throw InputError(fmt::format("{}: '{}' cannot be written", option, name));
-  }
-  const auto resolved = [](const std::string& text) {
-    return fs::weakly_canonical(fs::absolute(text));
-  };
-  for (const std::string other :
-       {"--output", "--history", "--branch", "--to", "--truth", "--marginals", "--factor-marginals",
-        "--local-marginals", "--histogram", "--types", "--dump", "--solution", "--color",
-        "--members"}) {
-    const std::optional<std::string> taken = arguments.text(other);
-    if (other != option && taken && !taken->empty() && resolved(*taken) == resolved(name)) {
-      throw InputError(fmt::format("{} and {} name the same file", option, other));
-    }
-  }
-}
 
 std::vector<Option> output_options() {
   const std::string group = "Output";
@@ -75,61 +27,101 @@ std::vector<Option> output_options() {
           {"--quiet", "", "Nothing on standard error but errors", group}};
 }
 
+std::vector<Option> plot_options() {
+  std::vector<Option> options = output_options();
+  options.push_back({"--plot", "FILE", "Draw the results, as .svg or .png", "Output"});
+  return options;
+}
+
 Report::Report(const Arguments& arguments, const std::vector<std::string>& side_options)
-    : command_line_(arguments.command_line),
+    : arguments_(arguments),
       file_(writable_file(arguments, "--output")),
+      plot_(writable_file(arguments, "--plot")),
       format_(static_cast<Format>(arguments.choice("--format", {"table", "csv", "json"}))),
-      quiet_(arguments.text("--quiet").has_value()) {
+      quiet_(arguments.text("--quiet") || arguments.cluster.rank > 0),
+      bar_(!quiet_) {
   for (const std::string& option : side_options)
     side_files_.push_back(writable_file(arguments, option));
+  if (plot_ && arguments.cluster.rank == 0) check_plottable(*plot_);
   if (!file_ || arguments.text("--format")) return;
   if (file_->ends_with(".csv")) format_ = Format::csv;
   if (file_->ends_with(".json")) format_ = Format::json;
 }
 
-void Report::watch(RunOptions& options) {
-  device_ = select_device(options);
+void Report::watch(RunOptions& options, bool on_device) {
+  options.checkpoint = arguments_.checkpoint;
+  options.cluster = arguments_.cluster;
+  if (on_device) device_ = select_device(options);
   seed_ = options.seed;
-  if (quiet_ || isatty(STDERR_FILENO) == 0) return;
-  options.progress = [](const Progress& progress) {
-    std::cerr << clear_line;
-    if (progress.rows_done == progress.rows) return;
-    std::cerr << fmt::format("{} of {} points done, {:.3g} updates\r", progress.rows_done,
-                             progress.rows, progress.updates);
+  options.cancelled = watch_for_stop(arguments_, began_);
+  options.progress = [this](const Progress& progress) {
+    save_finished_rows();
+    bar_.show(progress);
+  };
+  // A pipe or a device would get every version.
+  std::error_code ignored;
+  if (!file_ || std::filesystem::is_other(*file_, ignored) ||
+      std::filesystem::equivalent(*file_, "/dev/stdout", ignored))
+    return;
+  options.finished = [this](std::size_t point, const std::vector<Row>& rows) {
+    finished_[point] = rows;
+    save_finished_rows();
   };
 }
 
-int Report::finish(std::span<const Row> rows,
-                   const std::vector<std::span<const Row>>& side_rows) const {
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - begin_;
-  const Cell backend = device_ ? Cell(to_string(device_->backend)) : Cell();
-  std::string text;
-  if (format_ == Format::json) {
-    text = to_json({{"version", version()},
-                    {"command", command_line_},
-                    {"seed", seed_},
-                    {"backend", backend},
-                    {"device", device_ ? Cell(device_->name) : Cell()},
-                    {"seconds", seconds.count()}},
-                   rows);
-  } else {
-    text = format_ == Format::csv ? to_csv(rows) : to_table(rows);
-  }
+/// The file is always whole, and in order. Rewriting it takes at most a tenth of the time.
+void Report::save_finished_rows() {
+  const Clock::time_point now = Clock::now();
+  if (!file_ || finished_.size() == saved_points_ || now < next_save_ ||
+      arguments_.cluster.rank > 0)
+    return;
+  std::vector<Row> rows;
+  for (const auto& [point, own] : finished_) append(rows, own);
+  save(arguments_, *file_, text_of(rows));
+  saved_points_ = finished_.size();
+  next_save_ = now + 10 * (Clock::now() - now);
+}
 
-  // Results that cannot go to their file are still shown.
-  const bool saved = file_ && write_file(*file_, text);
-  if (!saved && !(std::cout << text << std::flush)) throw Error("cannot write to standard output");
+std::string Report::text_of(std::span<const Row> rows) const {
+  if (format_ != Format::json) return format_ == Format::csv ? to_csv(rows) : to_table(rows);
+  return to_json({{"version", version()},
+                  {"command", arguments_.command_line},
+                  {"seed", seed_},
+                  {"backend", device_ ? Cell(to_string(device_->backend)) : Cell()},
+                  {"device", device_ ? Cell(device_->name) : Cell()},
+                  {"seconds", seconds_since(began_)}},
+                 rows);
+}
+
+int Report::finish(std::span<const Row> rows, const std::vector<std::span<const Row>>& side_rows,
+                   const std::function<Figure()>& figure) const {
+  const int status = std::ranges::all_of(rows, is_ok) ? exit_status::ok : exit_status::row_not_ok;
+  // A launcher ends every process once one has failed, and the first has yet to write.
+  if (arguments_.cluster.rank > 0) return exit_status::ok;
+  bar_.clear();
+  const std::string text = text_of(rows);
+  if (!file_ && !(std::cout << text << std::flush)) throw Error("cannot write to standard output");
+  try {
+    if (file_) save(arguments_, *file_, text);
+  } catch (const Error&) {
+    // Results that cannot go to their file are still shown.
+    std::cout << text << std::flush;
+    throw;
+  }
   for (std::size_t i = 0; i < side_files_.size(); ++i) {
-    const std::optional<std::string>& name = side_files_[i];
-    if (name && !write_file(*name, to_csv(side_rows.at(i))))
-      throw Error(fmt::format("could not write {}", *name));
+    if (const std::optional<std::string>& name = side_files_[i])
+      save(arguments_, *name, to_csv(side_rows.at(i)));
   }
-  if (file_ && !saved) throw Error(fmt::format("could not write {}", *file_));
+  if (plot_)
+    save(arguments_, *plot_,
+         render(figure ? figure() : scan_figure(rows), title_of(arguments_, rows), *plot_));
   if (device_ && !quiet_ && format_ != Format::json) {
-    std::cerr << fmt::format("backend {} ({}), seed {}, {:.1f} s\n", to_string(device_->backend),
-                             device_->name, seed_, seconds.count());
+    const int size = arguments_.cluster.size;
+    std::cerr << fmt::format("backend {} ({}){}, seed {}, {:.1f} s\n", to_string(device_->backend),
+                             device_->name, size > 1 ? fmt::format(" in {} processes", size) : "",
+                             seed_, seconds_since(began_));
   }
-  return std::ranges::all_of(rows, is_ok) ? exit_status::ok : exit_status::row_not_ok;
+  return status;
 }
 
 }  // namespace cavity::program

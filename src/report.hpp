@@ -1,22 +1,21 @@
 // Where a command's results and progress go.
 #pragma once
 
-#include <chrono>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "cavity/result.hpp"
-#include "cavity/run.hpp"
-#include "src/command.hpp"
+#include "src/figures.hpp"
+#include "src/files.hpp"
+#include "src/progress.hpp"
 
 namespace cavity::program {
 
 std::vector<Option> output_options();
-
-/// Throws InputError if the file cannot be written, or has data and there is no `--force`.
-void check_writable(const Arguments& arguments, const std::string& option, const std::string& name);
+/// Those, and `--plot`.
+std::vector<Option> plot_options();
 
 inline void append(std::vector<Row>& rows, std::vector<Row> more) {
   rows.insert(rows.end(), std::move_iterator(more.begin()), std::move_iterator(more.end()));
@@ -28,24 +27,36 @@ class Report {
   /// `side_options` name the command's options for more files, in CSV.
   explicit Report(const Arguments& arguments, const std::vector<std::string>& side_options = {});
 
-  /// Notes the device that these options select, and has them show progress on a terminal.
-  void watch(RunOptions& options);
+  /// Has these options show progress, write each point's rows as they come, and stop on request.
+  /// With `on_device`, the report names the device that they select.
+  void watch(RunOptions& options, bool on_device = true);
 
-  /// Writes everything, and returns the exit status that the rows call for.
+  /// Writes everything, and returns the exit status that the rows call for. By default, `--plot`
+  /// shows the rows as a scan.
   [[nodiscard]] int finish(std::span<const Row> rows,
-                           const std::vector<std::span<const Row>>& side_rows = {}) const;
+                           const std::vector<std::span<const Row>>& side_rows = {},
+                           const std::function<Figure()>& figure = {}) const;
 
  private:
   enum class Format : std::uint8_t { table, csv, json };
 
-  std::chrono::steady_clock::time_point begin_ = std::chrono::steady_clock::now();
-  std::string command_line_;
+  [[nodiscard]] std::string text_of(std::span<const Row> rows) const;
+  void save_finished_rows();
+
+  Clock::time_point began_ = Clock::now();
+  Arguments arguments_;
   std::optional<std::string> file_;
+  std::optional<std::string> plot_;
   std::vector<std::optional<std::string>> side_files_;
   Format format_;
   bool quiet_;
+  ProgressBar bar_;
   std::optional<Device> device_;
   std::uint64_t seed_ = 1;
+
+  std::map<std::size_t, std::vector<Row>> finished_;
+  std::size_t saved_points_ = 0;
+  Clock::time_point next_save_{};
 };
 
 }  // namespace cavity::program

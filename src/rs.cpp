@@ -40,7 +40,7 @@ Command rs_command() {
                   "Options"},
                  {"--depth", "N", "Report on the root of a tree of this depth", "Options"}},
                 run_options(),
-                output_options()}),
+                plot_options()}),
           run};
 }
 

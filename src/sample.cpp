@@ -26,18 +26,20 @@ std::vector<int> read_radii(const Arguments& arguments) {
 int run(const Arguments& arguments) {
   Report report(arguments, {"--histogram", "--types"});
   InstanceRequest request = read_instance_request(arguments);
-  SampleOptions options{.on = std::move(request.on),
-                        .dynamics = static_cast<Dynamics>(
-                            arguments.choice("--dynamics", {"heat-bath", "metropolis"})),
-                        .start = static_cast<SampleStart>(
-                            arguments.choice("--start", {"auto", "random", "ordered", "planted"})),
-                        .global_flip = arguments.text("--global-flip").has_value(),
-                        .sweeps = arguments.small_integer("--sweeps"),
-                        .warmup = arguments.small_integer("--warmup"),
-                        .keep_histogram = arguments.text("--histogram").has_value(),
-                        .keep_types = arguments.text("--types").has_value(),
-                        .radii = read_radii(arguments),
-                        .run = read_run_options(arguments)};
+  const bool alone = request.points.size() == 1 && request.on.instances == 1;
+  SampleOptions options{
+      .on = std::move(request.on),
+      .dynamics =
+          static_cast<Dynamics>(arguments.choice("--dynamics", {"heat-bath", "metropolis"})),
+      .start = static_cast<SampleStart>(
+          arguments.choice("--start", {"auto", "random", "ordered", "planted"})),
+      .global_flip = arguments.text("--global-flip").has_value(),
+      .sweeps = arguments.small_integer("--sweeps"),
+      .warmup = arguments.small_integer("--warmup"),
+      .keep_histogram = arguments.text("--histogram") || (arguments.text("--plot") && alone),
+      .keep_types = arguments.text("--types").has_value(),
+      .radii = read_radii(arguments),
+      .run = read_run_options(arguments)};
   report.watch(options.run);
   std::vector<Row> rows;
   std::vector<Row> histogram;
@@ -47,7 +49,10 @@ int run(const Arguments& arguments) {
     append(histogram, histogram_rows(result));
     append(types, type_rows(result));
   }
-  return report.finish(rows, {histogram, types});
+  return report.finish(rows, {histogram, types}, [&] {
+    if (!options.radii.empty()) return point_to_set_figure(rows);
+    return options.keep_histogram ? histogram_figure(histogram) : scan_figure(rows);
+  });
 }
 
 }  // namespace
@@ -65,8 +70,7 @@ Command sample_command() {
               {instance_options(),
                {{"--dynamics", "NAME", "heat-bath (default) or metropolis", group},
                 {"--start", "NAME",
-                 "random, ordered or planted (default: random, and half ordered for a ferromagnet)",
-                 group},
+                 "random, ordered or planted (default: half random, half ordered)", group},
                 {"--global-flip", "", "Flip or shift all states at random after each sweep", group},
                 {"--sweeps", "N", "Measured sweeps (default: doubled until equilibrated)", group},
                 {"--warmup", "N", "Sweeps before those (default: as many)", group},
@@ -75,7 +79,7 @@ Command sample_command() {
                 {"--histogram", "FILE", "Write the law of the magnetization, as CSV", "Output"},
                 {"--types", "FILE", "Write the two-replica type of each pair, as CSV", "Output"}},
                run_options(),
-               output_options()}),
+               plot_options()}),
           {"--factors", "--evidence", "--marginals", "--factor-marginals", "--local",
            "--local-marginals", "--population", "--matrix", "--kernels", "--affinity", "--priors",
            "--cin", "--cout", "--noise", "--arity", "--zero-sums"}),

@@ -38,12 +38,16 @@ int run_curie_weiss(const Arguments& arguments) {
     throw InputError("--histogram needs --n");
   std::vector<Row> rows;
   std::vector<Row> histogram;
-  for (const Point& point : read_points_of("ising", arguments)) {
+  const std::vector<Point> points = read_points_of("ising", arguments);
+  const bool with_law = arguments.text("--histogram") ||
+                        (arguments.text("--plot") && points.size() == 1 && arguments.text("--n"));
+  for (const Point& point : points) {
     const CurieWeiss result = curie_weiss(point.model, point.ensemble);
     rows.push_back(to_row(result));
-    if (arguments.text("--histogram").has_value()) append(histogram, histogram_rows(result));
+    if (with_law) append(histogram, histogram_rows(result));
   }
-  return report.finish(rows, {histogram});
+  return report.finish(rows, {histogram},
+                       [&] { return with_law ? histogram_figure(histogram) : scan_figure(rows); });
 }
 
 int run_tree(const Arguments& arguments, bool finite) {
@@ -106,7 +110,7 @@ Command variational_command() {
                 {{"--mu", "NUMBERS",
                   "The weight off the likeliest state (default: 21 points from 0 to 1 - 1/q)",
                   "Options"}},
-                output_options()}),
+                plot_options()}),
           run_variational};
 }
 
@@ -119,15 +123,15 @@ std::vector<Command> theory_commands() {
        "  cavity theory curie-weiss --beta 1.5 --n 100 --histogram law.csv",
        join({ising_options({"field", "n"}),
              {{"--histogram", "FILE", "Write the law of the magnetization, as CSV", "Output"}},
-             output_options()}),
+             plot_options()}),
        run_curie_weiss},
       {"theory finite-tree", "The Ising model on a regular tree with free leaves",
        "  cavity theory finite-tree --degree 3 --beta 0.4 --field 0.1 --tree-depth 1:5",
-       join({ising_options({"field", "degree", "children", "tree-depth"}), output_options()}),
+       join({ising_options({"field", "degree", "children", "tree-depth"}), plot_options()}),
        [](const Arguments& arguments) { return run_tree(arguments, true); }},
       {"theory canopy", "The limit of that tree, in which most vertices are near the leaves",
        "  cavity theory canopy --degree 3 --beta 0.8 --field 0:0.2:5",
-       join({ising_options({"field", "degree", "children"}), output_options()}),
+       join({ising_options({"field", "degree", "children"}), plot_options()}),
        [](const Arguments& arguments) { return run_tree(arguments, false); }},
       {"theory annealed",
        "The annealed free entropy of a regular graph at a given share of minus spins",
@@ -135,13 +139,13 @@ std::vector<Command> theory_commands() {
        join({ising_options({"degree", "children"}),
              {{"--u", "NUMBERS", "The share of minus spins (default: 21 points from 0 to 1)",
                "Options"}},
-             output_options()}),
+             plot_options()}),
        run_annealed},
       variational_command(),
       {"theory xorsat", "The thresholds, the core and the scaling constants of random XORSAT",
        "  cavity theory xorsat --arity 3:6\n"
        "  cavity theory xorsat --arity 3 --alpha 0.8:0.95:4",
-       join({parameter_options({"arity", "alpha"}), output_options()}), run_xorsat},
+       join({parameter_options({"arity", "alpha"}), plot_options()}), run_xorsat},
       {"theory peeling", "The mean and the covariance of the degrees as a hypergraph is peeled",
        "  cavity theory peeling --arity 3 --alpha 0.8",
        join({parameter_options({"arity", "alpha"}),
@@ -149,7 +153,7 @@ std::vector<Command> theory_commands() {
                "The share of the equations that is peeled (default: 21 points, up to where it "
                "stops)",
                "Options"}},
-             output_options()}),
+             plot_options()}),
        run_peeling}};
 }
 

@@ -49,7 +49,7 @@ int run(const Arguments& arguments) {
     branches.insert(branches.end(), branch.begin(), branch.end());
     last = std::move(branch);
   }
-  return report.finish(rows, {branches});
+  return report.finish(rows, {branches}, [&] { return threshold_figure(rows, branches); });
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ Command threshold_command() {
               group},
              {"--branch", "FILE", "Write the traced curve of fixed points, as CSV", "Output"}},
             run_options(),
-            output_options()}),
+            plot_options()}),
       run};
 }
 

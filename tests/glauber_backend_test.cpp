@@ -117,8 +117,8 @@ TEST_P(Replicas, SmallRunsMatchTheCpu) {
     std::vector<std::unique_ptr<Chains>> all;
     std::vector<Chains::Job*> jobs;
     std::vector<Chains::Job> before;
-    for_each_instance(points, {}, [&](std::vector<Case> cases) {
-      for (Case& one : cases) {
+    for_each_instance(points, {}, all_cases(points, {}), [&](const std::vector<Case>& cases) {
+      for (const Case& one : cases) {
         all.push_back(std::make_unique<Chains>(points[one.row], one, options, true));
         jobs.push_back(&all.back()->plan().front());
         before.push_back(*jobs.back());

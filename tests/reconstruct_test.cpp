@@ -115,24 +115,24 @@ TEST(Runner, ARowIsTheSameAloneInAScanAndOnAnyThreads) {
 
 TEST(Runner, CancellingKeepsTheFinishedRows) {
   const std::vector<Point> points{{Coloring{4}, Poisson{2}}, {Coloring{4}, Poisson{8.35}}};
-  std::atomic<int> batches = 0;
-  const std::vector<Reconstruction> results =
-      reconstruct(points, {.run = {.progress = [&](const Progress&) { ++batches; },
-                                   .cancelled = [&] { return batches > 0; }}});
+  std::atomic<bool> one_is_done = false;
+  const std::vector<Reconstruction> results = reconstruct(
+      points,
+      {.run = {.cancelled = [&] { return one_is_done.load(); },
+               .finished = [&](std::size_t, const std::vector<Row>&) { one_is_done = true; }}});
   EXPECT_EQ(results[0].status, Status::ok);
   EXPECT_EQ(results[1].status, Status::interrupted);
-  EXPECT_FALSE(results[1].psi);
 }
 
 TEST(Runner, AnExceptionInOneRowStopsTheOthers) {
   const Problem problem = problem_of(Coloring{3}, Children{2});
-  const auto solve = [&](std::size_t row, Session& session) {
+  const auto solve = [&](std::size_t row, Session& session) -> std::vector<Row> {
     for (;;) {
       session.run({make_task(problem, 256, {}, Key())});
-      if (row == 2) throw Error("row 2");
+      if (row == 1) throw Error("row 1");
     }
   };
-  EXPECT_EQ(message_of<Error>([&] { Runner({}).solve_rows(50, solve); }), "row 2");
+  EXPECT_EQ(message_of<Error>([&] { Runner({}).solve_rows(50, solve); }), "row 1");
 }
 
 TEST(Estimators, MustAgreeWithinTheirErrors) {

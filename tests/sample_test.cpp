@@ -88,6 +88,10 @@ TEST(Sample, SaysWhenItHasNotEquilibrated) {
   EXPECT_EQ(reason(Coloring{3}, sized(Poisson{6}, 200)), "constraints");
   // Both phases are stable here, and each start stays in its own.
   EXPECT_EQ(reason(Potts{.q = 10, .beta = 5}, flags({{"n", 300}, {"complete", 1}})), "starts");
+  // A sweep's order would take every random start to the same sublattice.
+  const Ensemble torus = flags({{"grid", 16}, {"periodic", 1}});
+  EXPECT_EQ(reason(HardCore{8}, torus), "memory");
+  EXPECT_EQ(reason(Ising{.beta = 1, .field = 3, .antiferro = true}, torus), "memory");
   // A triangle with three colors cannot move, and nothing but two replicas' likeness shows it.
   Graph triangles{30};
   for (std::uint32_t v = 0; v < 30; ++v) triangles.edges.push_back({v, v / 3 * 3 + (v + 1) % 3});

@@ -52,6 +52,11 @@ class Endings {
 
   [[nodiscard]] bool complete() const { return waiting_ == 0; }
 
+  [[nodiscard]] bool interrupted() const {
+    return std::ranges::any_of(
+        found_, [](const Found& one) { return one.result.status == Status::interrupted; });
+  }
+
   std::vector<Inference> take_results() {
     // A contradiction is a proof, so it comes first. Rounding must not put a copy under a symmetry
     // ahead of the first start.
@@ -93,39 +98,23 @@ class Endings {
 
 class Propagation {
  public:
-  Propagation(std::span<const Point> points, const BpOptions& options)
+  Propagation(std::span<const Point> points, const BpOptions& options, Executor& executor,
+              const DeliverPart<std::vector<Inference>>& deliver)
       : points_(points),
         options_(options),
-        executor_(options.run),
+        executor_(executor),
+        deliver_(deliver),
         finish_([this](const MessageSet& set, const Ending& ending) { finish(set, ending); }),
         singles_(executor_, options, finish_),
         doubles_(executor_, options, finish_) {}
 
-  std::vector<Inference> run() {
-    progress_.rows = points_.size() * std::max(1, options_.on.instances);
-    for_each_instance(points_, options_.on, [this](std::vector<Case> cases) {
+  void run(std::span<const PartOfRow> wanted) {
+    for_each_instance(points_, options_.on, wanted, [this](std::vector<Case> cases) {
       add(std::move(cases));
       return !(options_.run.cancelled && options_.run.cancelled());
     });
     repeat_slow_sets();
     doubles_.run();
-
-    std::vector<Inference> results;
-    for (std::size_t row = 0; row < points_.size(); ++row) {
-      std::vector<Inference> firsts;
-      for (int index = 0; index < options_.on.instances; ++index) {
-        const auto endings = endings_.find({row, index});
-        std::vector<Inference> found = endings == endings_.end()
-                                           ? std::vector{Inference{points_[row]}}
-                                           : endings->second.take_results();
-        if (options_.on.instances == 1)
-          std::ranges::move(found, std::back_inserter(results));
-        else
-          firsts.push_back(std::move(found.front()));
-      }
-      if (!firsts.empty()) results.push_back(average(std::move(firsts)));
-    }
-    return results;
   }
 
  private:
@@ -184,26 +173,69 @@ class Propagation {
     }
     Endings& endings = endings_.at({set.on->row, set.on->index});
     endings.add(set, ending, options_.on);
-    progress_.updates += static_cast<double>(set.on->specification.sockets()) * ending.run.sweeps;
-    progress_.rows_done += endings.complete() ? 1 : 0;
-    if (options_.run.progress) options_.run.progress(progress_);
+    if (!endings.complete()) return;
+    const bool finished = !endings.interrupted();
+    std::vector<Inference> results = endings.take_results();
+    // A start that was cut short might have ended elsewhere.
+    for (Inference& result : results)
+      result.status = finished ? result.status : Status::interrupted;
+    if (options_.on.instances > 1) results.resize(1);
+    endings_.erase({set.on->row, set.on->index});
+    deliver_({set.on->row, set.on->index}, std::move(results), finished);
   }
 
   std::span<const Point> points_;
   const BpOptions& options_;
-  Executor executor_;
+  Executor& executor_;
+  const DeliverPart<std::vector<Inference>>& deliver_;
   Finish finish_;
   Batch<float> singles_;
   Batch<double> doubles_;
   std::vector<MessageSet> slow_;
   std::map<std::pair<std::size_t, int>, Endings> endings_;
-  Progress progress_;
 };
+
+/// A point's results, from those of its instances.
+std::vector<Inference> gather(const Point& point, const InstanceOptions& options,
+                              std::vector<std::vector<Inference>> instances) {
+  instances.resize(options.instances, {Inference()});
+  std::vector<Inference> results;
+  for (std::vector<Inference>& found : instances)
+    std::ranges::move(found, std::back_inserter(results));
+  std::shared_ptr<const Instance> instance = options.instance;
+  for (Inference& result : results) {
+    result.point = point;
+    if (result.states.empty() || result.instance) continue;
+    // It comes from a checkpoint or from another process.
+    if (!instance) instance = std::make_shared<Instance>(generate(point, options.graph_seed));
+    result.instance = instance;
+  }
+  return options.instances > 1 ? std::vector{average(std::move(results))} : results;
+}
 
 }  // namespace
 
 std::vector<Inference> belief_propagation(std::span<const Point> points, const BpOptions& options) {
-  return Propagation(points, options).run();
+  using Part = std::vector<Inference>;
+  Executor executor(options.run);
+  all_cases(points, options.on);
+  const Key key = options.run.checkpoint ? key_of(options) : Key();
+  std::vector<Part> by_row(points.size());
+  solve_parts<Part>(
+      options.run, executor.device().backend, std::vector(points.size(), options.on.instances),
+      [&](PartOfRow part) {
+        return with_point(key, points[part.row]).with(part.index).with(options.on.instances > 1);
+      },
+      [&](std::span<const PartOfRow> wanted, const DeliverPart<Part>& deliver) {
+        Propagation(points, options, executor, deliver).run(wanted);
+      },
+      [&](std::size_t row, std::vector<Part> instances, bool /*whole*/) {
+        by_row[row] = gather(points[row], options.on, std::move(instances));
+        return to_rows(by_row[row]);
+      });
+  Part results;
+  for (Part& found : by_row) std::ranges::move(found, std::back_inserter(results));
+  return results;
 }
 
 Inference belief_propagation(const Model& model, const Ensemble& ensemble,

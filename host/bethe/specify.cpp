@@ -242,8 +242,7 @@ void check_point(const Point& point, const InstanceOptions& options) {
 
 }  // namespace
 
-void for_each_instance(std::span<const Point> points, const InstanceOptions& options,
-                       const std::function<bool(std::vector<Case>)>& solve) {
+std::vector<PartOfRow> all_cases(std::span<const Point> points, const InstanceOptions& options) {
   constexpr int most_instances = 1'000'000;
   if (options.instances < 1 || options.instances > most_instances) {
     throw InputError(
@@ -254,24 +253,38 @@ void for_each_instance(std::span<const Point> points, const InstanceOptions& opt
     throw InputError("marginals are of one instance; leave out --instances");
   }
   if (options.instance) check_instance(*options.instance);
-  std::map<std::uint64_t, std::vector<std::size_t>> rows_by_key;
+  if (points.size() * options.instances > 10 * std::size_t{most_instances})
+    throw InputError("--instances times the points of a scan may be at most 1e7");
+  std::vector<PartOfRow> cases;
   for (std::size_t row = 0; row < points.size(); ++row) {
     check_point(points[row], options);
-    rows_by_key[options.instance ? options.graph_seed
-                                 : instance_key(points[row], options.graph_seed).bits()]
-        .push_back(row);
+    for (int index = 0; index < options.instances; ++index) cases.push_back({row, index});
   }
-  for (const auto& [key, rows] : rows_by_key) {
-    for (int index = 0; index < options.instances; ++index) {
-      Specifier specifier(options.instance ? options.instance
-                                           : std::make_shared<Instance>(generate(
-                                                 points[rows.front()], options.graph_seed, index)),
-                          options, Key(options.graph_seed).with(index));
-      std::vector<Case> cases;
-      for (const std::size_t row : rows)
-        cases.push_back({row, index, specifier.specify(points[row])});
-      if (!solve(std::move(cases))) return;
-    }
+  return cases;
+}
+
+void for_each_instance(std::span<const Point> points, const InstanceOptions& options,
+                       std::span<const PartOfRow> wanted,
+                       const std::function<bool(std::vector<Case>)>& solve) {
+  // Ensembles are numbered by their first use, so that the first rows finish first.
+  std::map<std::uint64_t, std::size_t> ensembles;
+  std::map<std::pair<std::size_t, int>, std::vector<std::size_t>> rows_by_instance;
+  for (const auto [row, index] : wanted) {
+    const std::uint64_t key =
+        options.instance ? 0 : instance_key(points[row], options.graph_seed).bits();
+    rows_by_instance[{ensembles.try_emplace(key, ensembles.size()).first->second, index}].push_back(
+        row);
+  }
+  for (const auto& [which, rows] : rows_by_instance) {
+    const int index = which.second;
+    Specifier specifier(options.instance ? options.instance
+                                         : std::make_shared<Instance>(generate(
+                                               points[rows.front()], options.graph_seed, index)),
+                        options, Key(options.graph_seed).with(index));
+    std::vector<Case> cases;
+    for (const std::size_t row : rows)
+      cases.push_back({row, index, specifier.specify(points[row])});
+    if (!solve(std::move(cases))) return;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/bethe/specification.hpp"
+#include "host/ledger/parts.hpp"
 
 namespace cavity {
 
@@ -16,9 +17,14 @@ struct Case {
   Specification specification;
 };
 
-/// Calls `solve` with all the cases on one instance, for each instance in turn, until it returns
-/// false. Throws InputError for points and options that do not go together.
+/// Every point on each of its instances. Throws InputError for points and options that do not go
+/// together.
+std::vector<PartOfRow> all_cases(std::span<const Point> points, const InstanceOptions& options);
+
+/// Calls `solve` with the wanted cases on one instance, for each instance in turn, until it returns
+/// false.
 void for_each_instance(std::span<const Point> points, const InstanceOptions& options,
+                       std::span<const PartOfRow> wanted,
                        const std::function<bool(std::vector<Case>)>& solve);
 
 }  // namespace cavity

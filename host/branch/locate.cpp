@@ -34,6 +34,17 @@ class Locator {
   }
 
   Located run() {
+    try {
+      search();
+    } catch (const Stopped&) {
+      if (!best_.exists()) throw;
+      return best_;
+    }
+    return result_;
+  }
+
+ private:
+  void search() {
     for (int round = 0; round < max_rounds; ++round) {
       const std::vector<Sample> fresh = curve_.sample(plan(round), search_.start);
       if (boost_ < largest_boost && too_small(fresh)) {
@@ -47,12 +58,11 @@ class Locator {
       } else {
         samples_.insert(samples_.end(), fresh.begin(), fresh.end());
         if (assess(fit_branch(samples_, search_.window, search_.landmark))) break;
+        if (result_.exists()) best_ = result_;
       }
     }
-    return result_;
   }
 
- private:
   /// Spends `wanted_updates_` first on longer runs, then on larger ones, then on more.
   [[nodiscard]] std::vector<Probe> plan(int round) const {
     const Session& session = *curve_.session;
@@ -239,6 +249,7 @@ class Locator {
   Search search_;
   std::vector<Sample> samples_;
   Located result_;
+  Located best_;  ///< the last fit that found the landmark
   std::uint32_t warmup_ = 128;
   std::uint32_t boost_ = 1;
   double wanted_updates_ = 0;

@@ -116,11 +116,12 @@ class Tabulation {
 
 std::vector<Inference> exact(std::span<const Point> points, const InstanceOptions& options) {
   std::vector<std::vector<Inference>> by_row(points.size());
-  for_each_instance(points, options, [&](const std::vector<Case>& cases) {
-    for (const Case& one : cases)
-      by_row[one.row].push_back(Tabulation(one.specification, options).solve(points[one.row]));
-    return true;
-  });
+  for_each_instance(
+      points, options, all_cases(points, options), [&](const std::vector<Case>& cases) {
+        for (const Case& one : cases)
+          by_row[one.row].push_back(Tabulation(one.specification, options).solve(points[one.row]));
+        return true;
+      });
   std::vector<Inference> results;
   results.reserve(points.size());
   for (auto& instances : by_row) results.push_back(average(std::move(instances)));

@@ -28,7 +28,7 @@ int first_free_color(const Graph& graph, const Incidence& incidence, std::uint32
     const int color = colors[other_end(graph.edges[edge], vertex)];
     if (color >= 0 && color < std::ssize(taken)) taken[color] = true;
   }
-  return static_cast<int>(std::find(taken.begin(), taken.end(), false) - taken.begin());
+  return static_cast<int>(std::ranges::find(std::as_const(taken), false) - taken.cbegin());
 }
 
 Components find_components(const Scopes& scopes) {

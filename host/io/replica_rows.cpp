@@ -22,7 +22,7 @@ Row size_columns(const Peeling& result) {
 
 std::vector<Row> to_rows(const Sampling& result) {
   Row head = to_row(result.point) + Row{{"variables", result.variables}};
-  if (result.instances > 1) head.emplace_back("instances", std::int64_t{result.instances});
+  head.emplace_back("instances", std::int64_t{result.instances});
   const bool spins = result.point.model.name != "hard-core";
   Row tail{{"energy", result.energy}};
   if (spins)

@@ -263,8 +263,6 @@ Row to_row(const GraphInfo& info, const std::optional<Core>& core) {
 }
 
 std::vector<Row> to_rows(std::span<const Inference> results) {
-  const bool scored =
-      std::ranges::any_of(results, [](const Inference& one) { return one.accuracy.has_value(); });
   std::vector<Row> rows;
   for (const Inference& result : results) {
     const std::string& model = result.point.model.name;
@@ -279,7 +277,7 @@ std::vector<Row> to_rows(std::span<const Inference> results) {
     if (model == "ising" || model == "potts")
       row.emplace_back("magnetization", result.magnetization);
     row = row + density_column(result.point, result.density);
-    if (scored) row.emplace_back("accuracy", result.accuracy);
+    if (result.accuracy) row.emplace_back("accuracy", result.accuracy);
     if (result.width) {
       row.emplace_back("width", std::int64_t{*result.width});
     } else {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <thread>
 
 #include "cavity/errors.hpp"
 #include "host/population/self_check.hpp"
@@ -29,6 +30,13 @@ constexpr std::int64_t max_population = std::int64_t{1} << 31;
 std::string size_text(std::size_t bytes) {
   const auto size = static_cast<double>(bytes);
   return size < 1e9 ? fmt::format("{:.4g} MB", size / 1e6) : fmt::format("{:.4g} GB", size / 1e9);
+}
+
+/// A launcher may or may not have bound each process to its own cores.
+int usual_threads(const Cluster& cluster) {
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / cluster.local_size;
+  return cluster.local_size == 1 ? cpu::default_threads()
+                                 : std::clamp(share, 1, cpu::default_threads());
 }
 
 Device cpu_device(int threads) {
@@ -63,7 +71,7 @@ void check_count(std::optional<std::int64_t> value, const char* option, std::int
 
 std::vector<Device> devices() {
   std::vector<Device> found;
-  for (const cuda::Device& device : cuda::devices(false)) {
+  for (const cuda::Device& device : cuda::devices()) {
     found.push_back({Backend::cuda, device.name, device.memory_bytes, device.obstacle});
   }
   found.push_back(cpu_device(cpu::default_threads()));
@@ -74,15 +82,15 @@ std::vector<Device> devices() {
 Device select_device(const RunOptions& options) { return Executor(options).device(); }
 
 Executor::Executor(const RunOptions& options)
-    : threads_(options.threads.value_or(cpu::default_threads())) {
+    : threads_(options.threads.value_or(usual_threads(options.cluster))) {
   check_count(options.threads, "--threads", max_threads);
   check_count(options.replicas, "--replicas", max_replicas);
   check_count(options.population, "--population", std::int64_t{1} << 50);
   device_ = options.backend == Backend::reference ? reference_device() : cpu_device(threads_);
   // The system and the rest of the program need some.
-  memory_ = device_.memory_bytes - device_.memory_bytes / 10;
+  memory_ = (device_.memory_bytes - device_.memory_bytes / 10) / options.cluster.local_size;
   if (options.backend == Backend::cuda || options.backend == Backend::automatic) {
-    const cuda::Device gpu = cuda::devices(true).back();
+    const cuda::Device gpu = cuda::devices(options.cluster.local_rank).back();
     if (gpu.obstacle.empty()) {
       device_ = {Backend::cuda, gpu.name, gpu.memory_bytes, ""};
       cuda_index_ = gpu.index;
@@ -133,18 +141,22 @@ void Executor::check_population(std::int64_t members, double bytes) const {
 }
 
 std::vector<Trace> Executor::run(std::span<const Task* const> tasks,
-                                 const kernels::StopRequest& stop) {
-  // One launch runs one compiled rule. CPU threads take any mixture.
+                                 const kernels::StopRequest& stop,
+                                 const kernels::StopRequest& pause) {
+  // One launch runs one compiled rule at one step. CPU threads take any mixture.
   const bool on_gpu = device_.backend == Backend::cuda;
-  std::map<const kernels::CompiledRule*, std::vector<std::size_t>> groups;
+  std::map<std::pair<std::int64_t, const kernels::CompiledRule*>, std::vector<std::size_t>> groups;
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     check_population(std::int64_t{tasks[i]->job.members} * tasks[i]->job.rule.parts,
                      static_cast<double>(bytes_of(*tasks[i])));
-    groups[on_gpu ? tasks[i]->job.rule.compiled : nullptr].push_back(i);
+    // What was paused goes first, so that few snapshots are held at once.
+    const Job& job = tasks[i]->job;
+    groups[{on_gpu ? -std::int64_t{job.first_step()} : 0, on_gpu ? job.rule.compiled : nullptr}]
+        .push_back(i);
   }
 
   std::vector<Trace> traces(tasks.size());
-  for (const auto& [rule, group] : groups) {
+  for (const auto& [kind, group] : groups) {
     for (std::size_t first = 0; first < group.size();) {
       std::vector<const Task*> wave;
       std::size_t bytes = 0;
@@ -153,30 +165,37 @@ std::vector<Trace> Executor::run(std::span<const Task* const> tasks,
         if (bytes > memory_) break;
         wave.push_back(tasks[group[i]]);
       }
-      for (Trace& trace : run_wave(wave, stop)) traces[group[first++]] = std::move(trace);
+      for (Trace& trace : run_wave(wave, stop, pause)) traces[group[first++]] = std::move(trace);
     }
   }
   return traces;
 }
 
 std::vector<Trace> Executor::run_wave(std::span<const Task* const> tasks,
-                                      const kernels::StopRequest& stop) {
+                                      const kernels::StopRequest& stop,
+                                      const kernels::StopRequest& pause) {
   if (device_.backend == Backend::reference) {
     std::vector<Trace> traces;
     for (const Task* task : tasks) {
       if (!task->reference) throw InputError("--backend reference does not have this model");
-      traces.push_back(task->reference(task->job, stop));
+      Trace& trace = traces.emplace_back();
+      if (stop() || pause()) continue;
+      trace = task->reference(task->job, stop);
+      trace.finished = !stop();
     }
     return traces;
   }
   std::vector<const Job*> jobs;
   for (const Task* task : tasks) jobs.push_back(&task->job);
+  const auto either = [&] { return stop() || pause(); };
   if (device_.backend == Backend::cpu) {
-    return cpu::run(jobs, threads_, cpu::instruction_sets().back(), stop);
+    return cpu::run(jobs, threads_, cpu::instruction_sets().back(), either);
   }
+  if (jobs.front()->rule.compiled->cuda == nullptr)
+    throw DeviceError("this rule was compiled without nvcc. Use --backend cpu");
   return on_device([&] {
     check_against_cpu(fmt::to_string(fmt::ptr(jobs.front()->rule.compiled)), *jobs.front());
-    return cuda::run(jobs, cuda_index_, stop);
+    return cuda::run(jobs, cuda_index_, either);
   });
 }
 

@@ -32,9 +32,11 @@ class Executor {
   /// Throws InputError, with the size needed, if one such population cannot fit.
   void check_fits(const Problem& problem, std::int64_t members) const;
 
-  /// Traces come back in the order of the tasks. After a stop they are incomplete.
-  std::vector<kernels::Trace> run(std::span<const Task* const> tasks,
-                                  const kernels::StopRequest& stop);
+  /// Traces come back in the order of the tasks. After a stop some are not finished. A `pause` is a
+  /// stop that cuts short only what can go on from a snapshot.
+  std::vector<kernels::Trace> run(
+      std::span<const Task* const> tasks, const kernels::StopRequest& stop,
+      const kernels::StopRequest& pause = [] { return false; });
 
   /// Throws InputError, with the size needed, if so much cannot fit. `needs` begins the message.
   void check_bytes(std::string_view needs, double bytes) const;
@@ -51,7 +53,8 @@ class Executor {
  private:
   [[nodiscard]] std::size_t bytes_of(const Task& task) const;
   std::vector<kernels::Trace> run_wave(std::span<const Task* const> tasks,
-                                       const kernels::StopRequest& stop);
+                                       const kernels::StopRequest& stop,
+                                       const kernels::StopRequest& pause);
   void check_population(std::int64_t members, double bytes) const;
   /// On the first use of the kernels that `kind` stands for.
   template <class AnyJob>

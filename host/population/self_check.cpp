@@ -33,6 +33,7 @@ bool agrees_with_cpu(const kernels::Job& job, int device, int threads) {
   tiny.members = 3 * kernels::chunk_size;
   tiny.schedule = {.warmup = 1, .blocks = 2, .settling = std::min(job.schedule.settling, 1U)};
   tiny.keep_members = true;
+  tiny.resume = nullptr;
   const std::array<const kernels::Job*, 1> jobs{&tiny};
   const kernels::Trace found = kernels::cuda::run(jobs, device, never).front();
   const kernels::Trace expected = kernels::cpu::run(jobs, threads, best_set(), never).front();

@@ -189,9 +189,9 @@ Fields settled_fields(Session& session, const Problem& problem) {
   return measure(session, problem, pilot, plan_after(session, problem, pilot));
 }
 
-FixedPoint find_fixed_point(Session& session, const Problem& given) {
-  const Problem problem = with_holdable_start(given);
-  const Relaxation pilot = run_pilot(session, problem);
+namespace {
+
+FixedPoint follow_pilot(Session& session, const Problem& problem, const Relaxation& pilot) {
   FixedPoint result = plan_after(session, problem, pilot);
   if (pilot.verdict == Verdict::vanished) {
     result.start = 0;
@@ -227,6 +227,21 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
     if (!is_healthy(result.fields, problem)) result.status = Status::not_converged;
   }
   return result;
+}
+
+}  // namespace
+
+FixedPoint find_fixed_point(Session& session, const Problem& given) {
+  const Problem problem = with_holdable_start(given);
+  const Relaxation pilot = run_pilot(session, problem);
+  const Estimate order = pilot.fields[kernels::field::order];
+  session.show(order, INFINITY);
+  try {
+    return follow_pilot(session, problem, pilot);
+  } catch (const Stopped&) {
+    return {Status::interrupted, Method::iterated, pilot.fields,  true,
+            pilot.generations,   pilot.members,    usual_replicas};
+  }
 }
 
 std::optional<bool> is_solvable(Session& session, const Problem& problem) {

@@ -30,6 +30,10 @@ Reconstruction solve(Session& session, const Point& point, const ReconstructOpti
                         std::int64_t{found.members} * problem.rule.parts,
                         found.replicas,
                         session.updates_per_second()};
+  if (session.stopped()) {
+    result.status = Status::interrupted;
+    return result;
+  }
   // The same keys replay the same runs, so asking for a history changes no result.
   if (options.history) {
     problem.has_complexity = problem.has_complexity && !problem.carried();
@@ -56,6 +60,7 @@ std::vector<Reconstruction> enumerate(std::span<const Point> points,
         enumerate_depths(make_problem(point, options.root, 0), *options.depth);
     results.push_back({depths.back(), point, Status::ok, Method::enumerated, *options.depth});
     if (options.history) results.back().history = depths;
+    if (options.run.finished) options.run.finished(results.size() - 1, {to_row(results.back())});
   }
   return results;
 }
@@ -74,6 +79,7 @@ std::vector<Reconstruction> reconstruct(std::span<const Point> points,
   }
   runner.solve_rows(points.size(), [&](std::size_t row, Session& session) {
     results[row] = solve(session, points[row], options);
+    return std::vector<Row>{to_row(results[row])};
   });
   return results;
 }

@@ -58,7 +58,6 @@ Lattice::Lattice(const Specification& model, Dynamics dynamics, bool may_pack)
   bool packs = may_pack && model.q == 2;
   double loops = 0;
   double total = 0;
-  ferromagnet = true;
   magnitude_ = edges.empty() ? 1 : std::abs(model.coupling(0));
   for (std::size_t e = 0; e < edges.size(); ++e) {
     const double coupling = model.coupling(e);
@@ -71,6 +70,7 @@ Lattice::Lattice(const Specification& model, Dynamics dynamics, bool may_pack)
     packs = packs && std::abs(coupling) == magnitude_;
     positive_ += coupling > 0 ? 1 : 0;
     ferromagnet = ferromagnet && coupling * strength >= 0;
+    repulsive = repulsive && coupling * strength <= 0;
   }
 
   if (model.beta > 0) {

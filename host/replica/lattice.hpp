@@ -20,7 +20,9 @@ struct Lattice {
   std::vector<std::uint32_t> rows;  ///< by vertex of the instance
   bool hard_core = false;
   bool symmetric = true;  ///< under every permutation of the states
-  bool ferromagnet = false;
+  // No coupling has the other sign.
+  bool ferromagnet = true;
+  bool repulsive = true;
   bool contradicts = false;  ///< a self-loop in a coloring
   double total_field = 0;    ///< on state 0
 

@@ -121,7 +121,7 @@ std::optional<Estimate> Measurement::slowest_time() const {
 
 std::string Measurement::first_failed_check() const {
   if (violated_) return "constraints";
-  const bool mixed = options_.start == SampleStart::automatic && lattice_.ferromagnet;
+  const bool mixed = options_.start == SampleStart::automatic;
   for (const Series* series : {&energy_, &order_, &magnetization_}) {
     if (series->drifts()) return "drift";
     if (mixed && series->remembers_start()) return "starts";
@@ -154,7 +154,7 @@ void Measurement::report(Sampling& result) const {
     const auto [value, error] = series.mean();
     return Estimate{value * scale + 0.0, std::max(error, resolution) * scale};
   };
-  result.energy = mean(energy_);
+  result.energy = violated_ ? std::nullopt : std::optional(mean(energy_));
   (lattice_.hard_core ? result.density : result.magnetization) = mean(magnetization_);
   result.overlap = mean(overlap_);
   result.sphericity = mean(sphericity_);

@@ -16,7 +16,8 @@ constexpr std::size_t least_roots = 32;
 constexpr double budget = 1e6;
 constexpr std::size_t most_replicas = 64;
 
-/// For each replica, the distance of the root's law from its mean.
+/// For each replica, the distance of the root's law from its mean. Where the replicas themselves
+/// give that mean, each also gets the share that it has in the others' distances by moving it.
 std::vector<double> distances(const Matrix& laws, bool symmetric) {
   std::vector<double> found(laws.front().size());
   const auto replicas = static_cast<double>(found.size());
@@ -25,7 +26,11 @@ std::vector<double> distances(const Matrix& laws, bool symmetric) {
   for (const std::vector<double>& chances : laws) {
     const double mean =
         symmetric ? 1 / static_cast<double>(laws.size()) : mean_of(chances, std::identity()).value;
-    for (std::size_t r = 0; r < found.size(); ++r) found[r] += scale * std::abs(chances[r] - mean);
+    const double slope =
+        symmetric ? 0
+                  : mean_of(chances, [&](double chance) { return chance < mean ? 1 : -1; }).value;
+    for (std::size_t r = 0; r < found.size(); ++r)
+      found[r] += scale * (std::abs(chances[r] - mean) + slope * (chances[r] - mean));
   }
   return found;
 }
@@ -49,7 +54,8 @@ Estimate on_graph(const Chains& chains, const Incidence& incidence,
   const Estimate mean = mean_of(by_replica, std::identity());
   const double unseen = 1 - count / static_cast<double>(chains.lattice().rows.size());
   return {mean.value,
-          std::hypot(mean.error, std::sqrt(unseen) * mean_of(by_root, std::identity()).error)};
+          std::hypot(mean.error, std::sqrt(unseen) * mean_of(by_root, std::identity()).error,
+                     1 / (count * static_cast<double>(replicas)))};
 }
 
 /// The model that `reconstruct` takes for it, if there is one. On a tree without fields, the signs
@@ -118,7 +124,7 @@ std::vector<PointToSet> point_to_set(const Chains& chains, std::span<const std::
                                      const SampleOptions& options, KnownTrees& known) {
   const Incidence incidence(chains.on().specification);
   const Sampling& result = chains.result();
-  const bool sampled = result.energy && result.unsettled != "constraints";
+  const bool sampled = chains.done() && result.overlap && result.unsettled != "constraints";
   std::vector<Observables> tree;
   if (const std::optional<Point> point = tree_of(chains)) {
     const auto [entry, is_new] = known.try_emplace({chains.on().row, point->ensemble.degrees});

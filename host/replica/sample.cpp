@@ -16,7 +16,7 @@ constexpr int least_sweeps = 16;
 constexpr int least_replicas = 16;
 constexpr int largest_radius = 1000;
 /// More than this side by side does not make a CPU faster, and a GPU is full with it.
-constexpr double cpu_wave_bytes = 256e6;
+constexpr double cpu_wave_bytes = 32e6;
 constexpr double cuda_wave_bytes = 4e9;
 
 void check(std::span<const Point> points, const SampleOptions& options) {
@@ -43,9 +43,13 @@ std::optional<Estimate> over_instances(std::span<const Sampling> results, const 
   if (!std::ranges::all_of(results,
                            [&](const Sampling& one) { return std::invoke(read, one).has_value(); }))
     return std::nullopt;
-  return mean_of(results, [&](const Sampling& one) {
-    return std::invoke(read, one).value_or(Estimate{}).value;
-  });
+  const auto own = [&](const Sampling& one) { return std::invoke(read, one).value_or(Estimate{}); };
+  Estimate mean = mean_of(results, [&](const Sampling& one) { return own(one).value; });
+  // A few instances may agree by chance better than their own errors allow.
+  const double variance =
+      mean_of(results, [&](const Sampling& one) { return std::pow(own(one).error, 2); }).value;
+  mean.error = std::max(mean.error, std::sqrt(variance / static_cast<double>(results.size())));
+  return mean;
 }
 
 Sampling average(std::span<const Sampling> results) {
@@ -53,7 +57,7 @@ Sampling average(std::span<const Sampling> results) {
   mean.instances = static_cast<int>(results.size());
   if (results.size() == 1) return mean;
   for (const Sampling& one : results) {
-    if (mean.status == Status::ok)
+    if (mean.status == Status::ok || one.status == Status::interrupted)
       std::tie(mean.status, mean.unsettled) = std::tie(one.status, one.unsettled);
     mean.sweeps = std::max(mean.sweeps, one.sweeps);
     mean.warmup = std::max(mean.warmup, one.warmup);
@@ -79,23 +83,18 @@ Sampling average(std::span<const Sampling> results) {
 
 class Sampler {
  public:
-  Sampler(std::span<const Point> points, const SampleOptions& options)
-      : points_(points), options_(options), executor_(options.run), found_(points.size()) {}
+  Sampler(std::span<const Point> points, const SampleOptions& options, Executor& executor,
+          const DeliverPart<Sampling>& deliver)
+      : points_(points), options_(options), executor_(executor), deliver_(deliver) {}
 
-  std::vector<Sampling> run() {
-    progress_.rows = points_.size() * std::max(1, options_.on.instances);
-    for_each_instance(points_, options_.on, [this](std::vector<Case> cases) {
-      for (Case& one : cases) add(std::move(one));
+  void run(std::span<const PartOfRow> wanted) {
+    for_each_instance(points_, options_.on, wanted, [this](std::vector<Case> cases) {
+      for (Case& one : cases) {
+        if (!stopped()) add(std::move(one));
+      }
       return !stopped();
     });
     run_wave();
-    std::vector<Sampling> results;
-    for (std::size_t row = 0; row < points_.size(); ++row) {
-      results.push_back(found_[row].empty() ? Sampling{points_[row]} : average(found_[row]));
-      if (std::ssize(found_[row]) < options_.on.instances)
-        results.back().status = Status::interrupted;
-    }
-    return results;
   }
 
  private:
@@ -133,7 +132,7 @@ class Sampler {
     double updates = 0;
     for (Entry& entry : wave_) {
       Chains& chains = *entry.chains;
-      if (chains.done() || stopped()) continue;
+      if (stopped()) return false;
       for (Chains::Job& job : chains.plan()) {
         jobs.push_back(&job);
         if (backend() == Backend::reference)
@@ -153,41 +152,68 @@ class Sampler {
       entry->seconds += seconds * own / updates;
       entry->chains->absorb();
     }
-    progress_.updates += updates;
     return true;
   }
 
+  void hand_over(Entry& entry) {
+    const Chains& chains = *entry.chains;
+    Sampling result = chains.result();
+    result.updates_per_second = entry.seconds > 0 ? entry.updates / entry.seconds : 0;
+    if (!options_.radii.empty()) {
+      result.point_to_set = point_to_set(chains, entry.roots, options_, trees_);
+      if (stopped()) result.status = Status::interrupted;
+    }
+    const bool finished = result.status != Status::interrupted;
+    deliver_({chains.on().row, chains.on().index}, std::move(result), finished);
+    entry.chains.reset();
+  }
+
   void run_wave() {
-    while (advance()) {
-      if (options_.run.progress) options_.run.progress(progress_);
-    }
-    for (const Entry& entry : wave_) {
-      Sampling& result = found_[entry.chains->on().row].emplace_back(entry.chains->result());
-      result.updates_per_second = entry.seconds > 0 ? entry.updates / entry.seconds : 0;
-      if (!options_.radii.empty() && entry.chains->done())
-        result.point_to_set = point_to_set(*entry.chains, entry.roots, options_, trees_);
-      ++progress_.rows_done;
-    }
-    if (options_.run.progress) options_.run.progress(progress_);
+    do {
+      for (Entry& entry : wave_) {
+        if (entry.chains->done()) hand_over(entry);
+      }
+      std::erase_if(wave_, [](const Entry& entry) { return !entry.chains; });
+    } while (advance());
+    for (Entry& entry : wave_) hand_over(entry);
     wave_.clear();
     bytes_ = 0;
   }
 
   std::span<const Point> points_;
   const SampleOptions& options_;
-  Executor executor_;
+  Executor& executor_;
+  const DeliverPart<Sampling>& deliver_;
   std::vector<Entry> wave_;
   double bytes_ = 0;
-  std::vector<std::vector<Sampling>> found_;  ///< by point and instance
   KnownTrees trees_;
-  Progress progress_;
 };
 
 }  // namespace
 
 std::vector<Sampling> sample(std::span<const Point> points, const SampleOptions& options) {
   check(points, options);
-  return Sampler(points, options).run();
+  Executor executor(options.run);
+  all_cases(points, options.on);
+  const Key key = options.run.checkpoint ? key_of(options) : Key();
+  std::vector<Sampling> results(points.size());
+  solve_parts<Sampling>(
+      options.run, executor.device().backend, std::vector(points.size(), options.on.instances),
+      [&](PartOfRow part) { return with_point(key, points[part.row]).with(part.index); },
+      [&](std::span<const PartOfRow> wanted, const DeliverPart<Sampling>& deliver) {
+        Sampler(points, options, executor, deliver).run(wanted);
+      },
+      [&](std::size_t row, std::vector<Sampling> instances, bool whole) {
+        // Over several instances, only those that were measured count.
+        if (!whole) std::erase_if(instances, [](const Sampling& one) { return !one.overlap; });
+        Sampling& result = results[row] = instances.empty() ? Sampling() : average(instances);
+        result.point = points[row];
+        if (!whole) result.status = Status::interrupted;
+        for (std::size_t i = result.point_to_set.size(); i < options.radii.size(); ++i)
+          result.point_to_set.push_back({options.radii[i]});
+        return to_rows(result);
+      });
+  return results;
 }
 
 Sampling sample(const Model& model, const Ensemble& ensemble, const SampleOptions& options) {

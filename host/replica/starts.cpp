@@ -11,7 +11,7 @@ namespace {
 
 namespace glauber = kernels::glauber;
 
-/// By row; −1 stands for a random state. Without attraction, order is that of the sublattices.
+/// By row; −1 stands for a random state. Under repulsion, order is that of the color classes.
 std::vector<int> pattern_of(const Specification& model, const Lattice& lattice,
                             const SampleOptions& options) {
   std::vector<int> pattern(model.variables());
@@ -22,7 +22,7 @@ std::vector<int> pattern_of(const Specification& model, const Lattice& lattice,
           "--start planted needs a state of the model for the vertices: give --planted or --truth");
     }
     for (std::size_t v = 0; v < truth.size(); ++v) pattern[lattice.rows[v]] = truth[v];
-  } else if (!lattice.ferromagnet && !model.couplings) {
+  } else if (lattice.repulsive) {
     const std::vector<std::uint32_t>& classes = lattice.network.classes;
     for (int color = 0; color + 1 < std::ssize(classes); ++color) {
       std::fill(pattern.begin() + classes[color], pattern.begin() + classes[color + 1],
@@ -33,19 +33,17 @@ std::vector<int> pattern_of(const Specification& model, const Lattice& lattice,
 }
 
 /// For each replica, the state that stands for each of the pattern's; nothing if it starts at
-/// random.
+/// random. A sweep's order favors one sublattice, so the ordered replicas must try each.
 std::vector<std::vector<int>> draw_labels(const Lattice& lattice, const SampleOptions& options,
                                           std::uint32_t replicas, Random& random) {
   const bool automatic = options.start == SampleStart::automatic;
   std::vector<std::vector<int>> labels(replicas);
   for (std::uint32_t replica = 0; replica < replicas; ++replica) {
-    if (automatic ? !lattice.ferromagnet || !starts_ordered(replica)
-                  : options.start == SampleStart::random)
-      continue;
+    if (automatic ? !starts_ordered(replica) : options.start == SampleStart::random) continue;
     std::vector<int>& own = labels[replica];
     own.resize(lattice.network.model.q);
     std::iota(own.begin(), own.end(), 0);
-    if (options.global_flip || (automatic && lattice.symmetric)) {
+    if (options.global_flip || (automatic && (lattice.symmetric || !lattice.ferromagnet))) {
       random.shuffle(std::span(own));
     } else if (automatic && lattice.total_field < 0) {
       std::swap(own[0], own[1 + random.below(own.size() - 1)]);

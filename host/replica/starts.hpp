@@ -6,7 +6,7 @@
 
 namespace cavity {
 
-/// Whether `SampleStart::automatic` orders this replica of a ferromagnet. A pair starts alike.
+/// Whether `SampleStart::automatic` orders this replica. A pair starts alike.
 inline bool starts_ordered(std::size_t replica) { return replica / 2 % 2 == 1; }
 
 /// Fills the states of a job that has its network, key and columns.

@@ -135,6 +135,8 @@ std::vector<Result> solve_all(std::span<const Point> points, const RunOptions& o
   }
   runner.solve_rows(points.size(), [&](std::size_t row, Session& session) {
     results[row] = solve_one(session, points[row]);
+    if (session.stopped()) results[row].status = Status::interrupted;
+    return std::vector<Row>{to_row(results[row])};
   });
   return results;
 }

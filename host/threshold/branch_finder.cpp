@@ -126,8 +126,12 @@ std::vector<Crossing> BranchFinder::crossings(Session& session, Kind kind) {
     return {Crossing::none()};
   }
   if (!transitions_) {
-    transitions_.emplace(session, problem(), axis,
-                         [this](const Estimate& knob) { return variation_.tolerance(knob.value); });
+    transitions_.emplace(session, problem(), axis, [this, &session](const Estimate& knob) {
+      const std::optional<Estimate> value = variation_.express(knob);
+      if (value && value->error > 0)
+        session.show(*value, wanted_error(options_, variation_.name(), value->value));
+      return variation_.tolerance(knob.value);
+    });
   }
   if (kind == Kind::condensation) return {transitions_->condensation()};
   if (!onsets_) onsets_ = transitions_->crossings();

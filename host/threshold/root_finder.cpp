@@ -87,13 +87,17 @@ std::vector<double> RootFinder::ladder() const {
   return values;
 }
 
-Tolerance RootFinder::usual_tolerance() const {
-  return [this](const Estimate& value) {
-    return wanted_error(options_, parameter_->name, value.value);
+Tolerance RootFinder::usual_tolerance(Session& session) const {
+  return [this, &session](const Estimate& value) {
+    const double wanted = wanted_error(options_, parameter_->name, value.value);
+    session.show(value, wanted);
+    return wanted;
   };
 }
 
-Threshold RootFinder::find(Session& session) const { return find(session, usual_tolerance()); }
+Threshold RootFinder::find(Session& session) const {
+  return find(session, usual_tolerance(session));
+}
 
 Threshold RootFinder::find(Session& session, const Tolerance& tolerance) const {
   if (parameter_->type == Parameter::Type::integer)
@@ -118,7 +122,7 @@ Threshold RootFinder::find_beyond(Session& session, const Threshold& spinodal) c
       geometric(std::max(std::abs(first) * (error > 0 ? 1e-4 : 1e-9), 3 * error), std::abs(room));
   for (double& value : values) value = first + std::copysign(value, room);
   values.back() = ladder().back();
-  return to_result(find_root(session, criterion(), values, usual_tolerance()));
+  return to_result(find_root(session, criterion(), values, usual_tolerance(session)));
 }
 
 Threshold RootFinder::to_result(const Crossing& crossing) const {

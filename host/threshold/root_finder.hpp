@@ -24,7 +24,7 @@ class RootFinder {
  private:
   [[nodiscard]] Criterion criterion() const;
   [[nodiscard]] std::vector<double> ladder() const;
-  [[nodiscard]] Tolerance usual_tolerance() const;
+  [[nodiscard]] Tolerance usual_tolerance(Session& session) const;
   [[nodiscard]] Threshold to_result(const Crossing& crossing) const;
 
   Point point_;

@@ -86,8 +86,15 @@ std::vector<Threshold> find_thresholds(std::span<const Point> points,
   }
   runner.solve_rows(points.size(), [&](std::size_t row, Session& session) {
     Finder finder(points[row], options);
-    for (std::size_t k = 0; k < finder.kinds().size(); ++k)
+    std::vector<Row> lines;
+    for (std::size_t k = 0; k < finder.kinds().size(); ++k) {
       answers[row][k] = finder.find(session, finder.kinds()[k]);
+      for (Threshold& found : answers[row][k]) {
+        if (session.stopped()) found.status = Status::interrupted;
+        lines.push_back(to_row(found));
+      }
+    }
+    return lines;
   });
 
   std::vector<Threshold> results;

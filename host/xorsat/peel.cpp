@@ -4,6 +4,7 @@
 
 #include "cavity/errors.hpp"
 #include "cavity/xorsat.hpp"
+#include "host/ledger/parts.hpp"
 #include "host/population/executor.hpp"
 #include "host/population/statistics.hpp"
 #include "host/xorsat/size.hpp"
@@ -15,8 +16,6 @@ using kernels::peel::Outcome;
 using kernels::peel::Shape;
 
 constexpr int most_samples = 100'000'000;
-/// Between two looks for a cancellation.
-constexpr double equations_at_once = 2e8;
 
 Shape shape_of(const Point& point, const PeelOptions& options) {
   const auto [arity, equations, variables] = system_size(point);
@@ -52,30 +51,43 @@ void summarize(std::vector<Outcome> outcomes, Peeling& result) {
   });
 }
 
-Peeling peel_point(Executor& executor, const Point& point, const PeelOptions& options) {
-  const Shape shape = shape_of(point, options);
+/// Some samples' outcomes, and the seconds that they took.
+using Part = std::pair<std::vector<Outcome>, double>;
+
+/// A point's samples, in parts that take a core a second or two.
+class Samples {
+ public:
+  Samples(const Point& point, const PeelOptions& options) : shape_(shape_of(point, options)) {
+    const double size = std::max(shape_.equations, shape_.variables);
+    count_ = options.samples.value_or(static_cast<int>(std::clamp(5e7 / size, 100.0, 1e5)));
+    each_ = static_cast<int>(std::max(16.0, 1e8 / std::max(size, 100.0)));
+  }
+
+  [[nodiscard]] int parts() const { return (count_ + each_ - 1) / each_; }
+  [[nodiscard]] kernels::peel::Job job(int part) const {
+    return {shape_, static_cast<std::uint32_t>(part * each_),
+            static_cast<std::uint32_t>(std::min(each_, count_ - part * each_))};
+  }
+
+ private:
+  Shape shape_;
+  int count_;
+  int each_;
+};
+
+Peeling gather(const Point& point, const Shape& shape, const std::vector<Part>& parts) {
   Peeling result{.point = point, .equations = shape.equations, .variables = shape.variables};
   predict(static_cast<int>(shape.arity), result);
-  const double size = std::max(shape.equations, shape.variables);
-  const auto samples = static_cast<std::uint32_t>(
-      options.samples.value_or(static_cast<int>(std::clamp(5e7 / size, 100.0, 1e5))));
-  const auto at_once =
-      static_cast<std::uint32_t>(std::max<double>(executor.threads(), equations_at_once / size));
-
+  if (parts.empty()) return result;
   std::vector<Outcome> outcomes;
-  const auto began = std::chrono::steady_clock::now();
-  for (std::uint32_t first = 0; first < samples; first += at_once) {
-    if (options.run.cancelled && options.run.cancelled()) break;
-    std::ranges::copy(executor.peel({shape, first, std::min(at_once, samples - first)}),
-                      std::back_inserter(outcomes));
+  double seconds = 0;
+  for (const auto& [more, time] : parts) {
+    outcomes.insert(outcomes.end(), more.begin(), more.end());
+    seconds += time;
   }
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - began;
-  if (outcomes.empty()) return result;
-  result.status = outcomes.size() == samples ? Status::ok : Status::interrupted;
   result.samples = std::ssize(outcomes);
-  result.updates_per_second =
-      static_cast<double>(result.samples) * shape.equations / seconds.count();
-  for (const Outcome& one : std::span(outcomes).first(options.keep_samples ? outcomes.size() : 0))
+  result.updates_per_second = static_cast<double>(result.samples) * shape.equations / seconds;
+  for (const Outcome& one : std::span(outcomes).first(shape.onset ? outcomes.size() : 0))
     result.each.push_back({one.equations, one.variables, one.onset});
   summarize(std::move(outcomes), result);
   return result;
@@ -86,16 +98,30 @@ Peeling peel_point(Executor& executor, const Point& point, const PeelOptions& op
 std::vector<Peeling> peel(std::span<const Point> points, const PeelOptions& options) {
   check_count(options.samples, "--samples", most_samples);
   Executor executor(options.run);
-  for (const Point& point : points)
-    std::ignore = executor.hypergraphs_that_fit(shape_of(point, options));
-  std::vector<Peeling> results;
-  Progress progress{.rows = points.size()};
+  std::vector<Samples> samples;
+  std::vector<int> counts;
   for (const Point& point : points) {
-    const Peeling& result = results.emplace_back(peel_point(executor, point, options));
-    ++progress.rows_done;
-    progress.updates += static_cast<double>(result.samples * result.equations);
-    if (options.run.progress) options.run.progress(progress);
+    counts.push_back(samples.emplace_back(point, options).parts());
+    std::ignore = executor.hypergraphs_that_fit(samples.back().job(0).shape);
   }
+  std::vector<Peeling> results(points.size());
+  solve_parts<Part>(
+      options.run, executor.device().backend, counts,
+      [&](PartOfRow part) { return key_of(samples[part.row].job(part.index)); },
+      [&](std::span<const PartOfRow> wanted, const DeliverPart<Part>& deliver) {
+        for (const PartOfRow part : wanted) {
+          if (options.run.cancelled && options.run.cancelled()) return;
+          const auto began = std::chrono::steady_clock::now();
+          std::vector<Outcome> outcomes = executor.peel(samples[part.row].job(part.index));
+          const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - began;
+          deliver(part, {std::move(outcomes), seconds.count()}, true);
+        }
+      },
+      [&](std::size_t row, const std::vector<Part>& parts, bool whole) {
+        results[row] = gather(points[row], samples[row].job(0).shape, parts);
+        results[row].status = whole ? Status::ok : Status::interrupted;
+        return std::vector<Row>{to_row(results[row])};
+      });
   return results;
 }
 

@@ -90,7 +90,10 @@ class Team {
   std::vector<Scratch> scratch_;
 };
 
-Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest& stop) {
+/// `sharing` jobs run side by side.
+Trace run_job(const Job& job, int threads, int sharing, InstructionSet set,
+              const StopRequest& stop) {
+  if (stop()) return {};
   const CompiledRule& rule = *job.rule.compiled;
   const CpuKernels& kernels = *rule.cpu.at(static_cast<std::size_t>(set));
   const Layout layout(job);
@@ -102,11 +105,16 @@ Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest
   const Team team(rule, layout.slot_capacity(), threads);
 
   rule.refresh(p, nullptr);
-  team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
-    kernels.start(p, first, last, scratch);
-  });
+  if (job.resume) {
+    std::memcpy(body.get(), &job.resume->memory[layout.head_bytes()], layout.body_bytes());
+  } else {
+    team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
+      kernels.start(p, first, last, scratch);
+    });
+  }
   const auto begin = std::chrono::steady_clock::now();
-  for (std::uint32_t step = 0; step < p.steps() && !stop(); ++step) {
+  std::uint32_t step = p.first_step;
+  for (; step < p.steps() && (step == p.first_step || !stop()); ++step) {
     plan_step(p, step);
     team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
       kernels.update(p, step, first, last, scratch);
@@ -114,9 +122,11 @@ Trace run_job(const Job& job, int threads, InstructionSet set, const StopRequest
     if (p.ends_generation(step)) finish_generation(rule, p, step);
   }
 
-  Trace trace = layout.read_head(head.get());
-  trace.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
-  if (job.keep_members) {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
+  Trace trace = layout.read_head(head.get(), p, step, elapsed.count() / sharing, [&](void* to) {
+    std::memcpy(to, body.get(), layout.body_bytes());
+  });
+  if (job.keep_members && trace.finished) {
     trace.members.resize(std::size_t{p.members} * p.shape.floats());
     for (int x = 0; x < p.shape.floats(); ++x) {
       std::copy_n(p.buffers[p.steps() % 2] + x * p.stride(), p.members,
@@ -136,7 +146,7 @@ std::vector<Trace> run(std::span<const Job* const> jobs, int threads, Instructio
     const bool idle_threads =
         2 * std::ssize(jobs) <= threads && jobs[i]->members >= chunks_per_piece * chunk_size;
     if (idle_threads || Layout(*jobs[i]).body_bytes() >= shared_bytes) {
-      traces[i] = run_job(*jobs[i], threads, set, stop);
+      traces[i] = run_job(*jobs[i], threads, 1, set, stop);
     } else {
       small.push_back(i);
     }
@@ -149,8 +159,7 @@ std::vector<Trace> run(std::span<const Job* const> jobs, int threads, Instructio
 #pragma omp parallel for num_threads(team) schedule(dynamic)
   for (const std::size_t i : small) {
     try {
-      traces[i] = run_job(*jobs[i], 1, set, stop);
-      traces[i].seconds /= team;
+      traces[i] = run_job(*jobs[i], 1, team, set, stop);
     } catch (...) {
 #pragma omp critical
       failure = std::current_exception();

@@ -50,14 +50,10 @@ __attribute__((flatten, noinline)) void update_as(const View& shared, std::uint3
 
 __attribute__((flatten)) inline void update(const View& view, std::uint32_t sweep,
                                             std::uint32_t begin, std::uint32_t end) {
-  switch (move_of(view.model)) {
-    case Move::packed:
-      return update_as<Move::packed>(view, sweep, begin, end);
-    case Move::heat_bath:
-      return update_as<Move::heat_bath>(view, sweep, begin, end);
-    case Move::metropolis:
-      return update_as<Move::metropolis>(view, sweep, begin, end);
-  }
+  const Move move = move_of(view.model);
+  if (move == Move::packed) update_as<Move::packed>(view, sweep, begin, end);
+  if (move == Move::heat_bath) update_as<Move::heat_bath>(view, sweep, begin, end);
+  if (move == Move::metropolis) update_as<Move::metropolis>(view, sweep, begin, end);
 }
 
 __attribute__((flatten)) inline void tally(const View& shared, std::uint32_t sweep,

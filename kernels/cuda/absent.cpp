@@ -9,7 +9,7 @@ namespace {
 constexpr const char* reason = "this build has the CPU backends only, because nvcc was not found";
 }
 
-std::vector<Device> devices(bool /*stop_at_usable*/) {
+std::vector<Device> devices(std::optional<int> /*preferred*/) {
   return {{.name = "none", .obstacle = reason}};
 }
 std::size_t available_bytes(int /*device*/) { throw Failure(reason); }

@@ -31,7 +31,7 @@ Device inspect(int index) {
 
 }  // namespace
 
-std::vector<Device> devices(bool stop_at_usable) {
+std::vector<Device> devices(std::optional<int> preferred) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
@@ -39,8 +39,8 @@ std::vector<Device> devices(bool stop_at_usable) {
   }
   std::vector<Device> found;
   for (int index = 0; index < count; ++index) {
-    found.push_back(inspect(index));
-    if (stop_at_usable && found.back().obstacle.empty()) break;
+    found.push_back(inspect((preferred.value_or(0) + index) % count));
+    if (preferred && found.back().obstacle.empty()) break;
   }
   return found;
 }

@@ -18,14 +18,17 @@ struct Entry {
   std::size_t body;
 };
 
-/// Returns the seconds that the steps took.
-double advance(const CudaKernels& kernels, DeviceBatch batch,
-               std::span<const Population> populations, const StopRequest& stop) {
-  kernels.steer(batch, 0);
-  kernels.start(batch);
+/// Returns the step that it got to, and the seconds that the steps took.
+std::pair<std::uint32_t, double> advance(const CudaKernels& kernels, DeviceBatch batch,
+                                         std::span<const Population> populations,
+                                         const StopRequest& stop) {
+  const std::uint32_t first = populations.front().first_step;
+  kernels.steer(batch, first);
+  if (first == 0) kernels.start(batch);
   check(cudaDeviceSynchronize(), "start the populations");
   const auto begin = std::chrono::steady_clock::now();
-  for (std::uint32_t step = 0; step < populations.front().steps() && !stop(); ++step) {
+  std::uint32_t step = first;
+  for (; step < populations.front().steps() && (step == first || !stop()); ++step) {
     while (populations[batch.populations.size - 1].steps() <= step) {
       batch.owner.size -= populations[--batch.populations.size].chunks();
     }
@@ -33,7 +36,7 @@ double advance(const CudaKernels& kernels, DeviceBatch batch,
     kernels.steer(batch, step + 1);
   }
   check(cudaDeviceSynchronize(), "run the population kernels");
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+  return {step, std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count()};
 }
 
 std::vector<float> download_members(const Population& p) {
@@ -48,6 +51,7 @@ std::vector<float> download_members(const Population& p) {
 }  // namespace
 
 std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopRequest& stop) {
+  if (stop()) return std::vector<Trace>(jobs.size());
   check(cudaSetDevice(device), "select the device");
   std::vector<std::size_t> order(jobs.size());
   std::iota(order.begin(), order.end(), 0);
@@ -77,22 +81,32 @@ std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopR
   for (const Entry& entry : entries) {
     populations.push_back(
         entry.layout.place(heads.span().address + entry.head, bodies.span().address + entry.body));
+    if (const std::shared_ptr<const Snapshot>& from = jobs[entry.position]->resume) {
+      check(cudaMemcpy(bodies.span().address + entry.body, &from->memory[entry.layout.head_bytes()],
+                       entry.layout.body_bytes(), cudaMemcpyHostToDevice),
+            "copy a snapshot to the device");
+    }
   }
   const DeviceBuffer<Population> on_device{std::span<const Population>(populations)};
   const DeviceBuffer<std::uint32_t> first_block(jobs.size());
   const DeviceBuffer<std::uint32_t> owner(blocks);
   const DeviceBatch batch{on_device.span(), first_block.span(), owner.span()};
   index_blocks(batch);
-  const double seconds = advance(*jobs.front()->rule.compiled->cuda, batch, populations, stop);
+  const auto [step, seconds] =
+      advance(*jobs.front()->rule.compiled->cuda, batch, populations, stop);
 
   download(heads.span(), std::span(host_heads));
+  download(on_device.span(), std::span(populations));
   std::vector<Trace> traces(jobs.size());
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Job& job = *jobs[entries[i].position];
     Trace& trace = traces[entries[i].position];
-    trace = entries[i].layout.read_head(&host_heads[entries[i].head]);
-    trace.seconds = seconds * job.work() / work;
-    if (job.keep_members) trace.members = download_members(populations[i]);
+    const DeviceSpan<std::byte> body{bodies.span().address + entries[i].body,
+                                     entries[i].layout.body_bytes()};
+    trace = entries[i].layout.read_head(
+        &host_heads[entries[i].head], populations[i], step, seconds * job.work() / work,
+        [&](void* to) { download(body, std::span(static_cast<std::byte*>(to), body.size)); });
+    if (job.keep_members && trace.finished) trace.members = download_members(populations[i]);
   }
   return traces;
 }

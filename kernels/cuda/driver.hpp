@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -24,8 +25,9 @@ struct Device {
 };
 
 /// Never empty: without a device, the one entry's obstacle says why.
-/// Inspecting a device takes some of its memory, so a run stops at the first that it can use.
-std::vector<Device> devices(bool stop_at_usable);
+/// Inspecting a device takes some of its memory, so a run stops at the first that it can use,
+/// from `preferred` on, cyclically.
+std::vector<Device> devices(std::optional<int> preferred = {});
 
 /// What jobs may take of the device's free memory.
 std::size_t available_bytes(int device);
@@ -33,8 +35,8 @@ std::size_t available_bytes(int device);
 /// Bytes read plus bytes written per second by a copy within the device.
 double copy_bandwidth(int device);
 
-/// Runs one wave: jobs of one compiled rule that fit in the device together. Each step is two
-/// launches for the whole wave, and the host waits only at the end.
+/// Runs one wave: jobs of one compiled rule and first step that fit in the device together. Each
+/// step is two launches for the whole wave, and the host waits only at the end.
 std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopRequest& stop);
 
 }  // namespace cavity::kernels::cuda

@@ -153,14 +153,15 @@ __device__ inline void reduce_chunks(const Population& p, int summed) {
 template <class Rule>
 __global__ void __launch_bounds__(chunk_size) steer_kernel(DeviceBatch batch, std::uint32_t next) {
   Population& p = batch.populations[blockIdx.x];
-  const bool finishes = next > 0 && p.ends_generation(next - 1);
+  const bool finishes = next > p.first_step && p.ends_generation(next - 1);
   if (finishes) {
     if constexpr (Bundled<Rule>) reduce_moments(p);
     reduce_chunks(p, p.summed(next - 1));
   }
   if (threadIdx.x == 0) {
     if (finishes) record_and_steer(p, (next - 1) / p.stages, block_memory);
-    if (finishes || next == 0) refresh_constants<Rule>(p, finishes ? block_memory : nullptr);
+    if (finishes || next == p.first_step)
+      refresh_constants<Rule>(p, finishes ? block_memory : nullptr);
     plan_degrees(p, next);
   }
   __syncthreads();

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace cavity::kernels {
 /// A compiled rule with the values of its parameters.
 struct BoundRule : Shape {
   const CompiledRule* compiled = nullptr;
-  std::vector<std::byte> parameters;
+  std::vector<unsigned char> parameters;
   /// Bytes after the constants, for the rule's own use. They start as zeros.
   std::size_t workspace = 0;
 };
@@ -31,9 +32,15 @@ BoundRule bind_rule(Variants<Rules...> /*list*/, const Parameters& parameters,
     if (widths[i] == 0) continue;
     BoundRule bound{{.width = widths[i]},
                     &compiled_rules<Variants<Rules...>>()[i],
-                    std::vector<std::byte>(sizeof parameters + table.size_bytes())};
-    std::memcpy(bound.parameters.data(), &parameters, sizeof parameters);
-    std::ranges::copy(std::as_bytes(table), bound.parameters.begin() + sizeof parameters);
+                    std::vector<unsigned char>(sizeof parameters + table.size_bytes())};
+    // A checkpoint finds a job by these bytes.
+    Parameters clean = parameters;
+#if __has_builtin(__builtin_clear_padding) && !defined(__CUDACC__)
+    __builtin_clear_padding(&clean);
+#endif
+    std::memcpy(bound.parameters.data(), &clean, sizeof clean);
+    std::ranges::copy(std::as_bytes(table),
+                      reinterpret_cast<std::byte*>(bound.parameters.data()) + sizeof parameters);
     if constexpr (requires { parameters.shape(); }) {
       static_cast<Shape&>(bound) = parameters.shape();
       bound.workspace = parameters.workspace();
@@ -53,6 +60,15 @@ struct Inputs {
   double graph_degree = 0;
 };
 
+/// A job between two steps. It can go on from here on either backend.
+struct Snapshot {
+  std::uint32_t step = 0;
+  double knob = 0;
+  double integral = 0;
+  double seconds = 0;
+  std::vector<unsigned char> memory;  ///< the head, and then the body
+};
+
 /// Pure: the trace depends on these fields alone.
 struct Job {
   BoundRule rule;
@@ -64,6 +80,11 @@ struct Job {
   Steering steering;
   Schedule schedule;
   bool keep_members = false;
+  // These two change no result. A pausable job leaves a snapshot if it is stopped.
+  bool pausable = false;
+  std::shared_ptr<const Snapshot> resume{};
+
+  [[nodiscard]] std::uint32_t first_step() const { return resume ? resume->step : 0; }
 
   /// Floats read and written in one update of one part.
   [[nodiscard]] double floats_per_update() const {
@@ -82,6 +103,8 @@ struct Trace {
   std::vector<double> records;  ///< [block][field]
   std::vector<float> members;   ///< [component][member], if kept
   double seconds = 0;           ///< this job's share of the time spent on updates
+  bool finished = false;
+  std::shared_ptr<const Snapshot> snapshot{};
 
   [[nodiscard]] std::size_t blocks() const { return records.size() / fields; }
   [[nodiscard]] double at(std::size_t block, int field) const {

@@ -70,7 +70,13 @@ std::size_t Layout::total_bytes() const {
 }
 
 void Layout::write_head(std::byte* head) const {
-  std::ranges::copy(job_->rule.parameters, head);
+  if (job_->resume) {
+    if (job_->resume->memory.size() != head_bytes_ + body_bytes_)
+      throw std::logic_error("the snapshot is of another job");
+    std::memcpy(head, job_->resume->memory.data(), head_bytes_);
+    return;
+  }
+  std::memcpy(head, job_->rule.parameters.data(), job_->rule.parameters.size());
   for (std::size_t stage = 0; stage < job_->inputs.size(); ++stage) {
     std::ranges::copy(std::as_bytes(std::span(job_->inputs[stage].cumulative)),
                       head + laws_[stage]);
@@ -106,12 +112,23 @@ Population Layout::place(std::byte* head, std::byte* body) const {
   p.parameters = head;
   p.constants = head + constants_;
   p.records = reinterpret_cast<double*>(head + records_);
-  p.knob = p.integral = job.steering.start;
+  p.first_step = job.first_step();
+  p.knob = job.resume ? job.resume->knob : job.steering.start;
+  p.integral = job.resume ? job.resume->integral : job.steering.start;
   return p;
 }
 
-Trace Layout::read_head(const std::byte* head) const {
-  Trace trace;
+Trace Layout::read_head(const std::byte* head, const Population& p, std::uint32_t step,
+                        double seconds, const std::function<void(void* to)>& copy_body) const {
+  Trace trace{.seconds = seconds + (job_->resume ? job_->resume->seconds : 0),
+              .finished = step >= p.steps()};
+  if (!trace.finished && job_->pausable && step > p.first_step) {
+    Snapshot snapshot{step, p.knob, p.integral, trace.seconds,
+                      std::vector<unsigned char>(head_bytes_ + body_bytes_)};
+    std::memcpy(snapshot.memory.data(), head, head_bytes_);
+    copy_body(&snapshot.memory[head_bytes_]);
+    trace.snapshot = std::make_shared<Snapshot>(std::move(snapshot));
+  }
   trace.fields = field::order + job_->rule.compiled->observables;
   trace.records.resize(record_count_);
   std::copy_n(reinterpret_cast<const double*>(head + records_), record_count_,

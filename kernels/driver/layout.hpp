@@ -25,8 +25,10 @@ class Layout {
   void write_head(std::byte* head) const;
   /// The population whose head and body will be at these addresses, which are not read.
   [[nodiscard]] Population place(std::byte* head, std::byte* body) const;
-  /// The records in a host copy of the head.
-  [[nodiscard]] Trace read_head(const std::byte* head) const;
+  /// The trace of a run that got to `step`, from host copies of its head and its population.
+  [[nodiscard]] Trace read_head(const std::byte* head, const Population& p, std::uint32_t step,
+                                double seconds,
+                                const std::function<void(void* to)>& copy_body) const;
 
  private:
   const Job* job_;

@@ -106,7 +106,8 @@ struct Population {
   int cheap_observables;
   int feedback;  ///< the last of the cheap sums, which a record has at its end
   std::int32_t informed_chance;
-  bool exports;  ///< the last generation is for the host to read
+  bool exports;              ///< the last generation is for the host to read
+  std::uint32_t first_step;  ///< above 0 if the run goes on from a snapshot
   double control;
   Steering steering;
   Schedule schedule;

@@ -44,14 +44,17 @@ CAVITY_INLINE void record_and_steer(Population& p, std::uint32_t generation, con
   p.knob = bounded(p.integral - proportional_gain * push, s.low, s.high);
 }
 
-/// Brings the constants up to date with the knob. `means` is null before the first generation.
+/// Brings the constants up to date with the knob. `means` is null before the first step.
 template <class Rule>
 CAVITY_INLINE void refresh_constants(Population& p, const double* means) {
   auto& constants = *static_cast<typename Rule::Constants*>(p.constants);
   if constexpr (Bundled<Rule>) {
     if (means != nullptr) Rule::balance(constants, p.moments, 1.0 * p.members * p.shape.parts);
   }
-  if (means == nullptr || p.steering.knob == Knob::rule) {
+  if (means == nullptr && p.first_step > 0) {
+    // They come from a snapshot, at another address.
+    if constexpr (Bundled<Rule>) Rule::relocate(constants);
+  } else if (means == nullptr || p.steering.knob == Knob::rule) {
     Rule::prepare(*static_cast<const typename Rule::Parameters*>(p.parameters),
                   p.steering.knob == Knob::rule ? p.knob : p.control, constants);
   }

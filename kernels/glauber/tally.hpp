@@ -59,17 +59,20 @@ class PieceTally {
         partner_shift_(at.load_partner(view.shifts + view.row(sweep))) {}
 
   CAVITY_INLINE void sum(int which) const {
-    float* sums = sums_ + std::size_t{view_.model.replicas(view_.columns)} * which;
     if (view_.model.packed) {
-      sum_bits(which, sums);
+      sum_bits(which);
     } else {
-      at_.store(sums, which == field::bonds ? sum_bonds() : count(which));
+      at_.store(sums_of(which), which == field::bonds ? sum_bonds() : count(which));
     }
   }
 
  private:
   [[nodiscard]] CAVITY_INLINE const std::int32_t* row(std::uint32_t vertex) const {
     return view_.states + view_.row(vertex);
+  }
+
+  [[nodiscard]] CAVITY_INLINE float* sums_of(int which) const {
+    return sums_ + std::size_t{view_.model.replicas(view_.columns)} * which;
   }
 
   /// Each edge once. A vertex's neighbors are in rising order.
@@ -85,8 +88,8 @@ class PieceTally {
     }
   }
 
-  CAVITY_INLINE void sum_bits(int which, float* sums) const {
-    BitCounter<At> counter(view_, at_, sums);
+  CAVITY_INLINE void sum_bits(int which) const {
+    BitCounter<At> counter(view_, at_, sums_of(which));
     if (which == field::bonds) {
       for_each_edge([&](std::uint32_t socket, Int own, Int other) {
         counter.add(own ^ other ^ Int(static_cast<std::int32_t>(view_.neighbors[socket]) >> 31));

@@ -44,6 +44,8 @@ struct ChannelRule {
     channel_tables::prepare(given, control, c);
   }
 
+  CAVITY_INLINE static void relocate(Constants& c) { channel_tables::place(c.given, c); }
+
   CAVITY_INLINE static void balance(const Constants& c, const double* moments, double count) {
     channel_tables::balance(c, moments, count);
   }

@@ -3,11 +3,13 @@
 
 #include "cavity/bench.hpp"
 #include "cavity/bounds.hpp"
+#include "cavity/checkpoint.hpp"
 #include "cavity/errors.hpp"
 #include "cavity/graph.hpp"
 #include "cavity/inference.hpp"
 #include "cavity/model.hpp"
 #include "cavity/reconstruct.hpp"
+#include "cavity/reproduce.hpp"
 #include "cavity/result.hpp"
 #include "cavity/run.hpp"
 #include "cavity/sample.hpp"

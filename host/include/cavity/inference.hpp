@@ -97,7 +97,6 @@ Inference belief_propagation(const Model& model, const Ensemble& ensemble,
 std::vector<Inference> exact(std::span<const Point> points, const InstanceOptions& options = {});
 Inference exact(const Model& model, const Ensemble& ensemble, const InstanceOptions& options = {});
 
-/// The results of one call, with the same columns.
 std::vector<Row> to_rows(std::span<const Inference> results);
 
 // As CSV, under the instance's labels. With several results, a first column numbers them.

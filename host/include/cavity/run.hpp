@@ -4,9 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "cavity/result.hpp"
 
 namespace cavity {
 
@@ -14,10 +17,29 @@ enum class Backend : std::uint8_t { automatic, cuda, cpu, reference };
 std::string to_string(Backend backend);
 
 struct Progress {
+  // In points of the grid.
   std::size_t rows_done = 0;
   std::size_t rows = 0;
-  double updates = 0;
+  /// Of the work, so far as it can be foreseen.
+  double share = 0;
+  std::optional<double> seconds_left{};
+  /// Of the first point that is still running, if it has one yet.
+  std::optional<Estimate> estimate{};
 };
+
+/// Processes that make the same calls, share the work, and each get all the results.
+struct Cluster {
+  int rank = 0;
+  int size = 1;
+  // Among those on this machine, which divide its GPUs, cores and memory.
+  int local_rank = 0;
+  int local_size = 1;
+  /// Gives every process's bytes by rank, as MPI_Allgatherv does. Called on the caller's thread.
+  std::function<std::vector<std::string>(const std::string&)> exchange =
+      [](const std::string& own) { return std::vector{own}; };
+};
+
+class Checkpoint;
 
 /// Results depend on the seed, the population and the replicas. `cpu` and `cuda` give the same.
 struct RunOptions {
@@ -29,10 +51,15 @@ struct RunOptions {
   std::optional<int> replicas{};
   /// Bytes that resident populations may take; by default, what the host or the device has.
   std::optional<std::size_t> memory{};
-  /// Called on the caller's thread after each batch.
+  /// Called on the caller's thread, after each batch and during a long one.
   std::function<void(const Progress&)> progress{};
-  /// Polled from any thread. Once it returns true, unfinished rows come back `interrupted`.
+  /// Polled from any thread. Once it returns true, unfinished rows come back `interrupted`,
+  /// with their best estimate so far.
   std::function<bool()> cancelled{};
+  /// Called on the caller's thread with the rows of each point as it completes, in any order.
+  std::function<void(std::size_t point, const std::vector<Row>& rows)> finished{};
+  std::shared_ptr<Checkpoint> checkpoint{};
+  Cluster cluster{};
 };
 
 struct Device {

@@ -13,8 +13,8 @@ namespace cavity {
 
 enum class Dynamics : std::uint8_t { heat_bath, metropolis };
 
-/// `automatic` is `random`, but half the replicas of a ferromagnet start ordered, so that a
-/// metastable state does not pass for the equilibrium.
+/// With `automatic`, half the replicas start at random and half ordered, so that a metastable state
+/// does not pass for the equilibrium.
 enum class SampleStart : std::uint8_t { automatic, random, ordered, planted };
 
 struct SampleOptions {

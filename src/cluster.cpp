@@ -1,0 +1,131 @@
+#include "src/cluster.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <climits>
+#include <cmath>
+#include <cstdlib>
+#include <numeric>
+#include <thread>
+
+#include "cavity/errors.hpp"
+
+#ifdef CAVITY_MPI
+#include <mpi.h>
+#endif
+
+namespace cavity::program {
+namespace {
+
+/// As Open MPI's launcher, and MPICH's and Slurm's, announce it.
+int launched_size() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const char* text = std::getenv(name))
+      return static_cast<int>(std::strtol(text, nullptr, 10));
+  }
+  return 1;
+}
+
+/// Each process would otherwise do all the work, and write the same files.
+void check_size(int size) {
+  if (size >= launched_size()) return;
+  throw InputError(fmt::format(
+      "{} processes were started, but this build has no MPI, or another one than the launcher's. "
+      "Build with the MPI that mpirun belongs to",
+      launched_size()));
+}
+
+}  // namespace
+
+#ifdef CAVITY_MPI
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+struct World {
+  /// For failures, which may meet another process's exchange.
+  MPI_Comm side = MPI_COMM_NULL;
+  int rank = 0;
+  int size = 1;
+  bool split = false;  ///< some have failed, and some have not
+} world;
+
+/// MPI's own wait would spin on a core that another process needs.
+bool wait_for(MPI_Request& request, double seconds = INFINITY) {
+  const auto began = std::chrono::steady_clock::now();
+  for (int done = 0;;) {
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    const Seconds waited = std::chrono::steady_clock::now() - began;
+    if (done != 0 || waited.count() > seconds) return done != 0;
+    std::this_thread::sleep_for(std::min(waited / 16, Seconds(1e-3)));
+  }
+}
+
+std::vector<std::string> exchange(const std::string& own) {
+  const std::int64_t length = std::ssize(own);
+  std::vector<std::int64_t> lengths(world.size);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallgather(&length, 1, MPI_INT64_T, lengths.data(), 1, MPI_INT64_T, MPI_COMM_WORLD, &request);
+  wait_for(request);
+  if (std::reduce(lengths.begin(), lengths.end()) > INT_MAX)
+    throw InputError(
+        "processes cannot exchange more than 2 GB at once; write such files without MPI");
+  const std::vector<int> counts(lengths.begin(), lengths.end());
+  std::vector<int> starts(world.size);
+  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
+  std::string all(starts.back() + counts.back(), 0);
+  MPI_Allgatherv(own.data(), static_cast<int>(length), MPI_CHAR, all.data(), counts.data(),
+                 starts.data(), MPI_CHAR, MPI_COMM_WORLD);
+  std::vector<std::string> parcels;
+  parcels.reserve(world.size);
+  for (int rank = 0; rank < world.size; ++rank)
+    parcels.push_back(all.substr(starts[rank], counts[rank]));
+  return parcels;
+}
+
+}  // namespace
+
+Cluster join_cluster() {
+  // Starting MPI alone takes a good part of a second.
+  if (launched_size() == 1 && std::getenv("PMIX_RANK") == nullptr) return {};
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &world.size);
+  MPI_Comm_dup(MPI_COMM_WORLD, &world.side);
+  check_size(world.size);
+  Cluster cluster{.rank = world.rank, .size = world.size, .exchange = exchange};
+  MPI_Comm machine = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &cluster.local_rank);
+  MPI_Comm_size(machine, &cluster.local_size);
+  MPI_Comm_free(&machine);
+  return cluster;
+}
+
+bool reports_failure() {
+  if (world.size == 1) return true;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(world.side, &request);
+  world.split = !wait_for(request, 3);
+  return world.split || world.rank == 0;
+}
+
+void leave_cluster(int status) {
+  if (world.split) MPI_Abort(MPI_COMM_WORLD, status);
+  if (world.side != MPI_COMM_NULL) MPI_Finalize();
+}
+
+#else
+
+Cluster join_cluster() {
+  check_size(1);
+  return {};
+}
+bool reports_failure() { return true; }
+void leave_cluster(int /*status*/) {}
+
+#endif
+
+}  // namespace cavity::program

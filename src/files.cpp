@@ -1,0 +1,93 @@
+#include "src/files.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cavity/checkpoint.hpp"
+#include "cavity/errors.hpp"
+#include "cavity/text.hpp"
+
+namespace cavity::program {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// How a run is made, and not what it finds.
+constexpr auto incidental = std::to_array<std::string_view>(
+    {"--backend", "--threads", "--memory", "--checkpoint", "--max-time"});
+
+}  // namespace
+
+std::shared_ptr<Checkpoint> open_checkpoint(const Arguments& arguments, const Command& command) {
+  const std::optional<std::string> folder = arguments.text("--checkpoint");
+  if (!folder) return nullptr;
+  Checkpoint::Settings settings{{"the command", command.name}, {"--seed", "1"}};
+  if (lower_case(arguments.text("--backend").value_or("")) == "reference")
+    settings["--backend"] = "reference";
+  for (const Option& option : command.options) {
+    const std::optional<std::string> text = arguments.text(option.name);
+    if (!text || option.group == "Output" || std::ranges::count(incidental, option.name) > 0)
+      continue;
+    std::error_code ignored;
+    const bool file =
+        (option.value == "FILE" || option.value == "LAW") && fs::is_regular_file(*text, ignored);
+    settings[option.name] =
+        file ? fmt::format("a file with the hash {:016x}", fingerprint(*text)) : *text;
+  }
+  return std::make_shared<Checkpoint>(*folder, settings, arguments.cluster);
+}
+
+void check_writable(const Arguments& arguments, const std::string& option,
+                    const std::string& name) {
+  const fs::path path(name);
+  std::error_code ignored;
+  const bool exists = fs::exists(path, ignored);
+  const bool has_data = fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > 0;
+  if (has_data && !arguments.text("--force") &&
+      !(arguments.checkpoint && arguments.checkpoint->find(fingerprint(path)))) {
+    throw InputError(
+        fmt::format("{}: {} exists. Give another name, or --force to replace it", option, name));
+  }
+  const fs::path target = exists ? path : (path.has_parent_path() ? path.parent_path() : ".") / "";
+  if (!path.has_filename() || fs::is_directory(path, ignored) ||
+      access(target.c_str(), W_OK) != 0) {
+    throw InputError(fmt::format("{}: '{}' cannot be written", option, name));
+  }
+  const auto resolved = [](const std::string& text) {
+    return fs::weakly_canonical(fs::absolute(text));
+  };
+  for (const std::string other :
+       {"--output", "--history", "--branch", "--to", "--truth", "--marginals", "--factor-marginals",
+        "--local-marginals", "--histogram", "--types", "--dump", "--solution", "--color",
+        "--members", "--plot"}) {
+    const std::optional<std::string> taken = arguments.text(other);
+    if (other != option && taken && !taken->empty() && resolved(*taken) == resolved(name)) {
+      throw InputError(fmt::format("{} and {} name the same file", option, other));
+    }
+  }
+}
+
+std::optional<std::string> writable_file(const Arguments& arguments, const std::string& option) {
+  std::optional<std::string> name = arguments.text(option);
+  if (name) check_writable(arguments, option, *name);
+  return name;
+}
+
+void save(const Arguments& arguments, const std::string& name,
+          const std::function<void(const fs::path&)>& write) {
+  if (arguments.cluster.rank > 0) return;
+  replace_file(name, [&](const fs::path& draft) {
+    write(draft);
+    if (arguments.checkpoint && fs::is_regular_file(draft))
+      arguments.checkpoint->add(fingerprint(draft), "");
+  });
+}
+
+void save(const Arguments& arguments, const std::string& name, const std::string& bytes) {
+  save(arguments, name, [&](const fs::path& draft) { write_bytes(draft, bytes); });
+}
+
+}  // namespace cavity::program
