@@ -40,6 +40,8 @@ set(CAVITY_FMT $<IF:$<BOOL:${CAVITY_STATIC_RUNTIME}>,fmt::fmt-header-only,fmt::f
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wno-missing-field-initializers>")
+# A parent project without a build type would otherwise get no optimization.
+add_compile_options($<$<AND:$<CONFIG:>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 if(CAVITY_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
 endif()
@@ -48,6 +50,9 @@ add_subdirectory(kernels)
 add_subdirectory(host)
 if(CAVITY_PROGRAM OR CAVITY_TESTS)
   add_subdirectory(src)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
 endif()
 if(CAVITY_TESTS)
   enable_testing()

@@ -113,7 +113,8 @@ std::string render(const Figure& figure, const std::string& title, const std::st
   const std::size_t rows = (panels + columns - 1) / columns;
   std::string script = fmt::format(
       "set encoding utf8\nset terminal {} size {},{} noenhanced font 'sans,{}' background 'white'\n"
-      "set grid lc rgb '#cccccc'\nset key below\nset errorbars small\nset format '%.8g'\n"
+      "set grid lc rgb '#cccccc'\nset key below height 0.7\nset errorbars small\nset format "
+      "'%.8g'\n"
       "set offsets graph 0.03, graph 0.03, graph 0.03, graph 0.03\nset autoscale noextend\n"
       "set multiplot layout {},{} title {}\n",
       png ? "pngcairo" : "svg", 180 + 520 * columns, 80 + 420 * rows, png ? 11 : 13, rows, columns,

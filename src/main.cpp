@@ -13,9 +13,18 @@ namespace {
 
 const CLI::App* declare(CLI::App& app, const Command& command) {
   const std::size_t space = command.name.find(' ');
-  CLI::App& parent =
-      space == std::string::npos ? app : *app.get_subcommand(command.name.substr(0, space));
-  CLI::App& parser = *parent.add_subcommand(command.name.substr(space + 1), command.summary);
+  CLI::App* parent = &app;
+  if (space != std::string::npos) {
+    const std::string group = command.name.substr(0, space);
+    if (app.get_subcommands([&](const CLI::App* one) { return one->get_name() == group; })
+            .empty()) {
+      app.add_subcommand(
+             group, group == "theory" ? "Closed forms" : "Generate, describe and convert instances")
+          ->require_subcommand(1);
+    }
+    parent = app.get_subcommand(group);
+  }
+  CLI::App& parser = *parent->add_subcommand(command.name.substr(space + 1), command.summary);
   parser.footer("Examples:\n" + command.examples);
   for (const Option& option : command.options) {
     CLI::Option* declared =
@@ -49,8 +58,6 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "cavity " + version());
   app.require_subcommand(0, 1);
   app.footer("`cavity COMMAND --help` has each command's options and examples.");
-  app.add_subcommand("theory", "Closed forms")->require_subcommand(1);
-  app.add_subcommand("graph", "Generate, describe and convert instances")->require_subcommand(1);
   std::map<std::string, const CLI::App*> parsers;
   for (const Command& command : commands) parsers[command.name] = declare(app, command);
   try {

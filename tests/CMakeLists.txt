@@ -15,6 +15,7 @@ _cavity_add_cpu_rule(backend_tests ${toys})
 add_executable(cavity_tests
   bounds_test.cpp
   channel_file_test.cpp
+  checkpoint_test.cpp
   enumerate_test.cpp
   generator_test.cpp
   graph_file_test.cpp
@@ -39,6 +40,21 @@ gtest_discover_tests(cavity_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_test(NAME InstructionSets.ShareNoFunctions COMMAND_EXPAND_LISTS COMMAND
     ${CMAKE_CURRENT_SOURCE_DIR}/isolated_symbols.sh ${CMAKE_NM} $<TARGET_OBJECTS:cavity_cpu>)
+endif()
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(program $<TARGET_FILE:cavity_program>)
+foreach(part tutorial commands reference)
+  add_test(NAME Manual.${part} COMMAND ${here}/manual.sh ${part} ${program})
+endforeach()
+add_test(NAME Resume.killed COMMAND ${here}/resume.sh killed ${program})
+add_test(NAME Resume.full-disk COMMAND ${here}/resume.sh full-disk ${program})
+if(CAVITY_MPIEXEC)
+  add_test(NAME Resume.processes COMMAND ${here}/resume.sh processes ${program} ${CAVITY_MPIEXEC})
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  add_test(NAME Install.OutsideProject
+    COMMAND ${here}/install.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
 endif()
 
 add_subdirectory(simt)

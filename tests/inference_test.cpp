@@ -229,7 +229,7 @@ TEST(Bp, EveryInstructionSetGivesTheSameBits) {
   namespace bp = kernels::bp;
   const std::vector<Point> points{{Potts{.q = 4, .beta = 1, .field = 0.3}, sized(Poisson{3}, 200)},
                                   {Nae{3, 2.0}, sized(Alpha{2}, 50)}};
-  for_each_instance(points, {}, [](const std::vector<Case>& cases) {
+  for_each_instance(points, {}, all_cases(points, {}), [](const std::vector<Case>& cases) {
     const Layout layout = lay_out(cases[0].specification);
     for (const std::size_t sets : {1, 2, 8, 32}) {
       bp::Job<float> job{&layout.network, std::vector(sets, bp::Run{.most_sweeps = 5}),

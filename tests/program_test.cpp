@@ -76,6 +76,8 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
            {"peel --arity 3 --equations 100 --alpha 0", "--alpha"},
            {"solve --arity 3 --variables 2 --equations 5", "--arity"},
            {"solve", "a file"},
+           {"rs ising --beta 1 --degree 3 --plot a.pdf", ".svg or .png"},
+           {"rs ising --beta 1 --degree 3 --max-time soon", "--max-time"},
            {"theory xorsat --arity 2", "--arity"},
            {"theory peeling --arity 3 --alpha 0.9 --theta 0.5", "--theta"},
            {"survey ising --beta 1 --poisson 3", "coloring, ksat, nae"},
@@ -245,6 +247,21 @@ TEST_F(Program, SolvesFilesAndColorsGraphs) {
   EXPECT_TRUE(
       mentions(run("graph info g.txt --core 3 --color c.csv --format csv").out, ",3,0,0,3,ok"));
   EXPECT_EQ(std::ranges::count(contents(folder.file("c.csv")), '\n'), 5);
+}
+
+TEST_F(Program, PlotsKeepNamesAsText) {
+  if (mentions(run("theory xorsat --arity 3 --plot a.svg").err, "needs gnuplot")) GTEST_SKIP();
+  const std::string name = "`touch ran`\";@x_1 <b>.txt";
+  std::ignore = folder.write(name, "1 2\n");
+  EXPECT_EQ(run("bp ising --beta 0.1,0.2 --graph '" + name + "' --plot '|touch ran.svg'").status,
+            0);
+  const std::string picture = contents(folder.file("|touch ran.svg"));
+  for (const char* text : {"`touch ran`\";@x_1 &lt;b>.txt", ">beta<", ">free_entropy<"})
+    EXPECT_TRUE(mentions(picture, text));
+  EXPECT_FALSE(std::filesystem::exists(folder.file("ran")));
+  EXPECT_FALSE(std::filesystem::exists(folder.file("ran.svg")));
+  EXPECT_EQ(run("theory curie-weiss --beta 2 --n 9 --plot law.PNG").status, 0);
+  EXPECT_TRUE(contents(folder.file("law.PNG")).starts_with("\x89PNG"));
 }
 
 TEST_F(Program, SaysWhichBoundsAreProved) {

@@ -41,6 +41,7 @@ FixedPoint core_at(double mean) {
   FixedPoint found;
   Runner({}).solve_rows(1, [&](std::size_t, Session& session) {
     found = find_fixed_point(session, toy_problem(toys::Toy::quorum, 2, 0, {Poisson{mean}}));
+    return std::vector<Row>();
   });
   EXPECT_EQ(found.status, Status::ok);
   return found;

@@ -145,7 +145,7 @@ TEST(PointToSet, MatchesEnumerationOnAGrid) {
     return sum / std::pow(own[0] + own[1], 2);
   };
   const Sampling found = sample(Ising{.beta = 0.3, .field = 0.2}, flags({{"grid", 3}}),
-                                {.on = {.instances = 24}, .sweeps = 64, .radii = {1, 2, 3, 4}});
+                                {.on = {.instances = 96}, .sweeps = 64, .radii = {1, 2, 3, 4}});
   for (const PointToSet& one : found.point_to_set) {
     double mean = 0;
     for (int root = 0; root < 9; ++root) mean += truth(root, one.radius) / 9;

@@ -245,6 +245,32 @@ TEST_P(Recursions, SmallRunsMatchTheCpu) {
   }
 }
 
+TEST_P(Recursions, GoOnFromASnapshotOnEitherBackend) {
+  if (GetParam() == Backend::reference) GTEST_SKIP() << "it does not pause";
+  std::vector<Task> tasks = small_tasks();
+  for (const Problem& problem :
+       {problem_of(HardCore{9}, Degree{4}), problem_of(Coloring{4}, Poisson{9})}) {
+    Task& task = tasks.emplace_back(make_task(problem, 512, {9, 2, 2}, problem.key));
+    task.job.steering = {kernels::Knob::selection, 0.3, 0, -8, 0.2, -1, 1};
+  }
+  const std::vector<kernels::Trace> whole = run_tasks({.backend = Backend::cpu}, tasks);
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    kernels::Trace trace;
+    int pauses = 0;
+    for (tasks[i].job.pausable = true; !trace.finished; ++pauses) {
+      tasks[i].job.resume = trace.snapshot;
+      int looks = 0;
+      trace = Executor({.backend = pauses % 2 == 0 ? GetParam() : Backend::cpu})
+                  .run(std::array{&std::as_const(tasks[i])}, [&] { return ++looks > 3; })
+                  .front();
+      ASSERT_TRUE(trace.finished || trace.snapshot);
+    }
+    EXPECT_GT(pauses, 1);
+    EXPECT_EQ(trace.records, whole[i].records) << i;
+    EXPECT_EQ(trace.members, whole[i].members) << i;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Backends, Recursions, testing::ValuesIn(backends_under_test()),
                          backend_name);
 

@@ -17,6 +17,7 @@ std::vector<Crossing> crossings_of(const Problem& problem, double tolerance) {
     Transitions transitions(session, problem, degree_axis(problem),
                             [=](const Estimate&) { return tolerance; });
     found = transitions.crossings();
+    return std::vector<Row>();
   });
   return found;
 }

@@ -21,6 +21,7 @@ bool close(double a, double b, double tolerance) {
 
 template <class Values>
 std::size_t differences(const Values& a, const Values& b, double tolerance) {
+  if (a.size() != b.size()) return b.size();
   std::size_t count = 0;
   for (std::size_t i = 0; i < a.size(); ++i) count += close(a[i], b[i], tolerance) ? 0 : 1;
   return count;

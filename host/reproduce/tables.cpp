@@ -20,8 +20,8 @@ std::optional<Estimate> read_printed(std::string_view text) {
   const std::optional<double> value = parse_number(parts.front());
   const std::size_t point = parts.front().find('.');
   if (!value || point == std::string_view::npos) return exactly(value);
-  const double unit = std::pow(0.1, parts.front().size() - point - 1);
-  return Estimate{*value, unit * (parts.size() > 1 ? parse_number(parts[1]).value_or(1) : 1)};
+  const double scale = std::pow(10, parts.front().size() - point - 1);
+  return Estimate{*value, (parts.size() > 1 ? parse_number(parts[1]).value_or(1) : 1) / scale};
 }
 
 struct PottsRow {
@@ -65,6 +65,8 @@ std::string erratum(const PottsRow& row, bool antiferro, std::string_view quanti
     return "the printed threshold is past the true one";
   if (row.q == 4 && row.children == 12 && observable)
     return "psi is printed in the information's column";
+  if (row.q == 4 && (row.children == 9 || row.children == 11) && observable)
+    return "this rises steeply just past the threshold";
   if (row.q == 4 && row.children == 18 && quantity == "variational")
     return "a local optimum is printed";
   return "";
@@ -164,8 +166,8 @@ Comparisons codes(const RunOptions& run) {
   for (const auto& [arity, printed] :
        {std::pair{4, "0.6474256 0.167 1.2665"}, {6, "0.4294398 0.0841 0.8808"}}) {
     for (const int medium : {0, 1, 2}) {
-      const Threshold row =
-          find_threshold(Ldpc{arity, static_cast<Medium>(medium)}, Degree{3}, {.run = run});
+      const Threshold row = find_threshold(Ldpc{arity, static_cast<Medium>(medium)}, Degree{3},
+                                           {.tolerance = medium == 1 ? 5e-5 : 1e-4, .run = run});
       all.push_back({"", "noise", std::array{"bec", "bsc", "awgn"}.at(medium), "arity", 1.0 * arity,
                      row.threshold, read_printed(split(printed, " ")[medium]), "", row.status});
     }
