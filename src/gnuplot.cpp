@@ -7,8 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include "cavity/checkpoint.hpp"
@@ -48,6 +51,8 @@ std::string style_of(const Series& series, std::size_t number) {
 
 std::string script_of(const Panel& panel) {
   std::string data;
+  // A few whole numbers get no ticks between them.
+  std::set<double> places;
   std::vector<std::string> plots;
   for (const Series& series : panel.series) {
     if (series.samples.empty()) continue;
@@ -55,11 +60,12 @@ std::string script_of(const Panel& panel) {
                                 literal(series.name)));
     for (const auto& [x, y] : series.samples)
       data += fmt::format("{} {} {} {}\n", x.value, y.value, x.error, y.error);
+    for (const Series::Sample& one : series.samples) places.insert(one.x.value);
     data += "e\n";
   }
   return fmt::format(
-      "set xlabel {}\nset ylabel {}\nset key {}\nplot {}\n{}", literal(panel.x_label),
-      literal(panel.y_label), plots.size() <= most_in_key ? "on" : "off",
+      "set xlabel {}\nset ylabel {}\nset key {}\nplot {}\n{}", whole ? "1" : "autofreq",
+      literal(panel.x_label), literal(panel.y_label), plots.size() <= most_in_key ? "on" : "off",
       plots.empty() ? "[0:1] [0:1] 2 title 'no results'" : fmt::to_string(fmt::join(plots, ", ")),
       data);
 }

@@ -43,7 +43,7 @@ while read -ra words; do
   cp -r inputs $count
   cd $count
   ln -s "$root/examples" .
-  [[ ${words[*]} != *"--to network.csv"* ]] || rm network.csv
+  [[ ${words[*]} != *--to\ * ]] || words+=(--force)
   if [[ $(cavity "${words[@]}" --help) == *--max-time* && ${words[*]} != *--max-time* ]]; then
     words+=(--max-time 0.3)
   fi
