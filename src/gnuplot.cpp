@@ -63,9 +63,12 @@ std::string script_of(const Panel& panel) {
     for (const Series::Sample& one : series.samples) places.insert(one.x.value);
     data += "e\n";
   }
+  const bool whole = !places.empty() && *places.rbegin() - *places.begin() < 8 &&
+                     std::ranges::all_of(places, [](double x) { return x == std::floor(x); });
   return fmt::format(
-      "set xlabel {}\nset ylabel {}\nset key {}\nplot {}\n{}", whole ? "1" : "autofreq",
-      literal(panel.x_label), literal(panel.y_label), plots.size() <= most_in_key ? "on" : "off",
+      "set xtics {}\nset xlabel {}\nset ylabel {}\nset key {}\nplot {}\n{}",
+      whole ? "1" : "autofreq", literal(panel.x_label), literal(panel.y_label),
+      plots.size() <= most_in_key ? "on" : "off",
       plots.empty() ? "[0:1] [0:1] 2 title 'no results'" : fmt::to_string(fmt::join(plots, ", ")),
       data);
 }
