@@ -6,6 +6,7 @@ option(CAVITY_MPI "Let the program run under mpirun if MPI is found" ON)
 option(CAVITY_PROGRAM "Build the cavity program" ${PROJECT_IS_TOP_LEVEL})
 option(CAVITY_TESTS "Build the tests and the examples" OFF)
 option(CAVITY_WERROR "Treat compiler warnings as errors" OFF)
+option(CAVITY_SANITIZE "Build with ASan and UBSan, and build the fuzzer; needs clang" OFF)
 option(CAVITY_STATIC_RUNTIME "Link so that the binaries need only libc" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -44,6 +45,15 @@ add_compile_options(
 add_compile_options($<$<AND:$<CONFIG:>,$<COMPILE_LANGUAGE:CXX>>:-O2>)
 if(CAVITY_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+endif()
+
+if(CAVITY_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  string(REPLACE "-O2" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  # Checks as calls, and not inline, keep the flattened kernels quick to compile.
+  add_compile_options(${sanitizers} -fsanitize-address-outline-instrumentation -gline-tables-only)
+  add_compile_definitions(CAVITY_SANITIZE _GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
 endif()
 
 add_subdirectory(kernels)

@@ -41,6 +41,10 @@ CASES: list[tuple[str, str, float | None]] = [
     ("sample ising --beta 0.3 --grid 32 --periodic --dynamics metropolis", "energy", -0.70449907),
     ("sample coloring --q 5 --degree 3 --n 100", "sphericity", None),
     ("sample potts --q 3 --beta 1 --degree 3 --n 100", "autocorrelation_time", None),
+    # These rest on the control variate.
+    ("threshold potts --q 5 --children 2 --tol 8e-6", "threshold", None),
+    ("threshold potts --q 4 --children 15 --antiferro --tol 2e-5", "threshold", 0.943078),
+    ("threshold potts --q 7 --poisson 4 --tol 3e-5", "threshold", None),
 ]
 
 

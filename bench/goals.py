@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from program import PROGRAM, print_header, print_row, run
+from program import PROGRAM, Row, print_header, print_row, run
 
 
 def seconds_of(arguments: str) -> float:
@@ -38,6 +38,24 @@ def large_graphs() -> None:
             file.unlink()
 
 
+def population_goals(rows: list[Row]) -> None:
+    """`rows` are those of `cavity bench` on one thread."""
+    for row in rows:
+        if row["backend"] == "cpu" and not row["case"].startswith(("bp", "sample", "peel")):
+            print_row(
+                f"one core, {row['case']}",
+                f"{30 if row['case'].startswith('four') else 15} times, 60% of a copy",
+                f"{row['speedup']:.0f}, {row['share_of_copy']:.0%}",
+            )
+    cached = run("bench --backend cpu --threads 2 --population 8192").rows
+    one, two = (
+        row["updates_per_second"]
+        for row in cached
+        if row["backend"] == "cpu" and row["case"].startswith("four")
+    )
+    print_row("two threads over one, at population 8192", "1.7 times", f"{two / one:.2f}")
+
+
 def main() -> None:
     print_header("what", "goal", "measured")
     rows = run("bench --backend cpu --threads 1").rows
@@ -46,25 +64,20 @@ def main() -> None:
         print_row(f"million updates a second on one core, {case}", goal, f"{rates[case] / 1e6:.0f}")
     system = "solve --arity 3 --equations 1e5 --alpha 0.9"
     print_row(f"`{system}`", "60 s", f"{run(system).seconds:.1f}")
-    speedups = {row["case"]: row["speedup"] for row in rows if row["backend"] == "cpu"}
-    for case, goal in (
-        ("four Potts cases", 20),
-        ("coloring q=4 poisson=8.5", 10),
-        ("dense 4x4 k=3", 10),
-        ("rs ising poisson=3", 10),
-        ("ksat arity=4 alpha=9.7", 10),
-    ):
-        print_row(f"one core over `reference`, {case}", f"{goal} times", f"{speedups[case]:.0f}")
+    population_goals(rows)
 
-    for command in (
-        "threshold coloring --q 4 --vary poisson",
-        "threshold potts --q 4 --children 9 --antiferro --tol 5e-6",
+    for command, seconds in (
+        ("threshold coloring --q 4 --vary poisson", 10),
+        ("threshold coloring --q 4 --vary poisson --tol 3e-4", 20),
+        ("threshold potts --q 4 --children 9 --antiferro --tol 5e-6", 10),
     ):
         times = sorted(
             run(f"{command} --backend cpu --threads 2 --seed {seed}").seconds
             for seed in range(1, 8)
         )
-        print_row(f"`{command}`, 7 seeds", "10 s", f"median {times[3]:.1f}, most {times[-1]:.1f}")
+        print_row(
+            f"`{command}`, 7 seeds", f"{seconds} s", f"median {times[3]:.1f}, most {times[-1]:.1f}"
+        )
 
     diagram = "threshold ksat --arity 4 --kind clustering,condensation,satisfiability --tol 0.01"
     print_row(f"`{diagram}`", "300 s", f"{run(f'{diagram} --backend cpu --threads 2').seconds:.0f}")

@@ -21,7 +21,10 @@ endfunction()
 
 # Compiles `declaration` once for each instruction set, which replaces the word SET in it.
 function(_cavity_add_per_set target header driver declaration)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  if(CAVITY_SANITIZE)
+    set(sets baseline)
+    set(baseline -march=native -O1)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(sets baseline avx2 avx512)
     # Highway asks for AES and CLMUL before it picks AVX2; no kernel uses them.
     set(baseline -march=x86-64 -mssse3 -O2)  # rarely run, and twice as quick to compile

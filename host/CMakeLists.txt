@@ -57,6 +57,9 @@ add_library(cavity_host OBJECT
   ledger/files.cpp
   ledger/ledger.cpp
   ledger/saved.cpp
+  limit/depths.cpp
+  limit/fixed_point.cpp
+  limit/relaxation.cpp
   model/block_model.cpp
   model/channel.cpp
   model/code.cpp
@@ -65,6 +68,7 @@ add_library(cavity_host OBJECT
   model/ensemble.cpp
   model/field.cpp
   model/ksat.cpp
+  model/one_number.cpp
   model/pair.cpp
   model/parameters.cpp
   model/point.cpp
@@ -75,11 +79,8 @@ add_library(cavity_host OBJECT
   population/resumable.cpp
   population/runner.cpp
   population/self_check.cpp
-  reconstruct/depths.cpp
-  reconstruct/fixed_point.cpp
   reconstruct/posteriors.cpp
   reconstruct/reconstruct.cpp
-  reconstruct/relaxation.cpp
   replica/ball.cpp
   replica/chains.cpp
   replica/lattice.cpp
@@ -91,7 +92,6 @@ add_library(cavity_host OBJECT
   reproduce/figures.cpp
   reproduce/reproduce.cpp
   reproduce/tables.cpp
-  symmetric/one_number.cpp
   symmetric/solve.cpp
   theory/ising.cpp
   theory/xorsat.cpp
@@ -116,6 +116,12 @@ set(references carried channel clauses code constraint glauber pair peeling pott
 list(TRANSFORM references REPLACE .+ reference/\\0.cpp)
 target_sources(cavity_host PRIVATE ${references})
 set_source_files_properties(${references} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+if(CAVITY_SANITIZE)
+  # The fuzzer is guided by the coverage of the readers alone.
+  get_target_property(readers cavity_host SOURCES)
+  list(FILTER readers INCLUDE REGEX "^(formats|io|ledger)/|/(instance|structure|tables).cpp")
+  set_source_files_properties(${readers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
 # Eigen's own SIMD would round differently on different processors.
 target_compile_definitions(cavity_host PRIVATE
   CAVITY_VERSION="${PROJECT_VERSION}" EIGEN_DONT_VECTORIZE)

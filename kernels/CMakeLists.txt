@@ -25,6 +25,9 @@ target_include_directories(cavity_cpu SYSTEM PRIVATE ${OpenMP_CXX_INCLUDE_DIRS})
 if(CAVITY_CUDA_FLAVOR STREQUAL "device")
   add_library(cavity_cuda OBJECT
     cuda/batch.cu cuda/bp.cu cuda/devices.cu cuda/driver.cu cuda/glauber.cu cuda/peel.cu)
+  # For scripts/kernel-resources.
+  set_property(TARGET cavity_cuda PROPERTY CUDA_COMPILER_LAUNCHER
+    ${PROJECT_SOURCE_DIR}/cmake/record-resources ${CMAKE_CUDA_COMPILER_LAUNCHER})
 else()
   add_library(cavity_cuda OBJECT cuda/absent.cpp)
 endif()

@@ -13,15 +13,27 @@ target_link_libraries(backend_tests PUBLIC cavity::extend GTest::gtest_main ${CA
 _cavity_add_cpu_rule(backend_tests ${toys})
 
 add_executable(cavity_tests
-  bounds_test.cpp
   channel_file_test.cpp
   checkpoint_test.cpp
+  graph_file_test.cpp
+  input_test.cpp
+  kernel_parts_test.cpp)
+_cavity_add_cuda_rule(cavity_tests ${toys} ${CAVITY_CUDA_FLAVOR})
+set_target_properties(cavity_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+target_link_libraries(cavity_tests PRIVATE backend_tests cavity::cavity)
+target_include_directories(cavity_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+gtest_discover_tests(cavity_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_subdirectory(fuzz)
+# The sanitizers are for the readers and the CPU kernels. The rest would take them too long.
+if(CAVITY_SANITIZE)
+  return()
+endif()
+
+target_sources(cavity_tests PRIVATE
+  bounds_test.cpp
   enumerate_test.cpp
   generator_test.cpp
-  graph_file_test.cpp
   inference_test.cpp
-  input_test.cpp
-  kernel_parts_test.cpp
   models_test.cpp
   program_test.cpp
   reconstruct_test.cpp
@@ -30,12 +42,7 @@ add_executable(cavity_tests
   theory_test.cpp
   threshold_test.cpp
   xorsat_test.cpp)
-_cavity_add_cuda_rule(cavity_tests ${toys} ${CAVITY_CUDA_FLAVOR})
-set_target_properties(cavity_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
-target_link_libraries(cavity_tests PRIVATE backend_tests cavity::cavity)
-target_include_directories(cavity_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 add_dependencies(cavity_tests cavity_program)
-gtest_discover_tests(cavity_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_test(NAME InstructionSets.ShareNoFunctions COMMAND_EXPAND_LISTS COMMAND

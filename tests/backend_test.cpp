@@ -1,8 +1,8 @@
 // Every backend against truth that shares no code with it.
 #include <array>
 
+#include "host/limit/relaxation.hpp"
 #include "host/population/statistics.hpp"
-#include "host/reconstruct/relaxation.hpp"
 #include "tests/support/enumeration.hpp"
 #include "tests/support/finite_depth.hpp"
 #include "tests/support/support.hpp"
@@ -92,6 +92,19 @@ TEST_P(Truth, StationaryValues) {
     EXPECT_TRUE(agrees(fields[kernels::field::order], psi, 2.5e-4)) << q << " " << children;
     EXPECT_LT(fields[kernels::field::order].error, 2e-3);
     EXPECT_TRUE(estimators_agree(fields));
+  }
+}
+
+TEST_P(Truth, TheControlVariateHasMeanZero) {
+  if (GetParam() == Backend::reference) GTEST_SKIP() << "the plain algorithm has none";
+  // Few children, more than one rescaling, and padded ones on the other side.
+  for (const Problem& problem : {problem_of(Potts{.q = 5, .eps = 0.23}, Children{2}),
+                                 problem_of(Potts{.q = 9, .eps = 0.7}, Children{20}),
+                                 problem_of(Potts{.q = 3, .eps = 0.9}, Poisson{8})}) {
+    const Estimate variate = stationary(problem, 8, 1024)[field_of(observable::variate)];
+    EXPECT_TRUE(agrees(variate, 0));
+    EXPECT_GT(variate.error, 0);
+    EXPECT_LT(variate.error, 0.01);
   }
 }
 

@@ -1,6 +1,6 @@
 // General channels, constraints and side information on every backend, against enumeration.
+#include "host/limit/relaxation.hpp"
 #include "host/population/statistics.hpp"
-#include "host/reconstruct/relaxation.hpp"
 #include "tests/support/channels.hpp"
 #include "tests/support/support.hpp"
 

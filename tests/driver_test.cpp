@@ -1,7 +1,7 @@
 // The drivers of `cpu` and `cuda`: any rule, any batch, and the same bits.
 #include "kernels/cpu/driver.hpp"
+#include "host/limit/relaxation.hpp"
 #include "host/population/statistics.hpp"
-#include "host/reconstruct/relaxation.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "tests/support/channels.hpp"
 #include "tests/support/support.hpp"
@@ -136,6 +136,14 @@ TEST_P(Driver, SmallRunsMatchTheCpu) {
   std::vector<Task> tasks = mixed_batch();
   std::erase_if(tasks, [](const Task& task) { return task.job.work() > 1.5e6; });
   expect_same(run_tasks({.backend = GetParam()}, tasks),
+              run_alone(tasks, 1, kernels::InstructionSet::baseline));
+}
+
+TEST(Lanes, WritingPastTheCacheChangesNothing) {
+  std::vector tasks{make_task(problem_of(Potts{.q = 15, .eps = 0.28}, Children{2}),
+                              1100 * kernels::chunk_size, {.warmup = 2}, Key())};
+  tasks[0].job.keep_members = true;
+  expect_same(run_alone(tasks, 2, kernels::cpu::instruction_sets().back()),
               run_alone(tasks, 1, kernels::InstructionSet::baseline));
 }
 

@@ -1,7 +1,7 @@
 // Deciding where the recursion goes, and the runner's promises.
 #include <atomic>
 
-#include "host/reconstruct/fixed_point.hpp"
+#include "host/limit/fixed_point.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {

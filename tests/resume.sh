@@ -33,7 +33,8 @@ killed)
     wait $! || [[ $? == 3 || $? -gt 128 ]]
     # What is on disk meanwhile is whole rows of the result.
     [[ ! -e out.csv ]] && continue
-    [[ -z $(without_timings out.csv | grep -v interrupted | grep -vxFf <(without_timings whole.csv)) ]]
+    strangers=$(without_timings out.csv | grep -v interrupted | grep -vxFf <(without_timings whole.csv) || true)
+    [[ -z $strangers ]]
   done
   "$cavity" "${scan[@]}" --output out.csv --checkpoint kept
   same whole.csv out.csv

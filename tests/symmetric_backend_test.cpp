@@ -2,8 +2,8 @@
 // here.
 #include <map>
 
-#include "host/reconstruct/observables.hpp"
-#include "host/reconstruct/relaxation.hpp"
+#include "host/limit/observables.hpp"
+#include "host/limit/relaxation.hpp"
 #include "host/symmetric/solve.hpp"
 #include "kernels/cpu/driver.hpp"
 #include "kernels/cpu/machine.hpp"

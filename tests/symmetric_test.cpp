@@ -1,5 +1,5 @@
 // Replica-symmetric solutions, surveys, and the thresholds that they give.
-#include "host/reconstruct/relaxation.hpp"
+#include "host/limit/relaxation.hpp"
 #include "tests/support/instances.hpp"
 
 namespace cavity::test {

@@ -84,6 +84,27 @@ TEST(Fit, CountsWhatThePolynomialMissesAsError) {
   EXPECT_NEAR(std::abs(fit.fields[0].value - 3) / fit.fields[0].error, 1, 0.3);
 }
 
+TEST(Fit, TakesOutTheNoiseOfAControlVariateUnlessItsMeanIsOff) {
+  const auto lowest = [](double variate_mean) {
+    std::mt19937_64 random(1);
+    std::normal_distribution<double> noise(0, 0.01);
+    std::vector<Sample> samples;
+    for (int i = 0; i < 64; ++i) {
+      const double u = i / 32.0 - 1;
+      const double shared = noise(random);
+      samples.push_back({.abscissa = u,
+                         .members = i % 2 == 0 ? 512.0 : 8192.0,
+                         .updates = 1,
+                         .means = {3 + u * u + shared + 0.1 * noise(random)},
+                         .variate = shared + variate_mean});
+    }
+    return fit_branch(samples, {0, 1}, {}).fields[0];
+  };
+  EXPECT_TRUE(agrees(lowest(0), 3));
+  EXPECT_TRUE(agrees(lowest(0.05), 3));
+  EXPECT_LT(lowest(0).error, 0.2 * lowest(0.05).error);
+}
+
 TEST(Fit, BalancesEqualAreas) {
   // With knob = (x − 1)² and a conjugate x², ∫ x² d(knob) returns to 0 at x = 4/3.
   std::vector<Sample> samples;

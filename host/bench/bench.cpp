@@ -10,10 +10,10 @@
 #include "cavity/inference.hpp"
 #include "cavity/sample.hpp"
 #include "cavity/xorsat.hpp"
+#include "host/limit/relaxation.hpp"
 #include "host/model/description.hpp"
 #include "host/population/executor.hpp"
 #include "host/population/sizes.hpp"
-#include "host/reconstruct/relaxation.hpp"
 
 namespace cavity {
 namespace {

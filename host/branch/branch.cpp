@@ -6,6 +6,7 @@
 
 #include "host/model/parameters.hpp"
 #include "host/population/sizes.hpp"
+#include "kernels/rules/reconstruction.hpp"
 
 namespace cavity {
 
@@ -114,6 +115,9 @@ std::vector<Sample> Branch::sample(const std::vector<Task>& tasks) const {
       sample.means.push_back(trace.mean(f));
       sample.drifts.push_back(trace.at(1, f) - trace.at(0, f));
     }
+    // Only a channel that moves averages out the rounding of its constants.
+    if (problem_.family == Family::potts && job.steering.knob == Knob::rule)
+      sample.variate = sample.means[field::order + kernels::observable::variate];
     sample.clamped = sample.means[field::clamped] > 0.02;
     sample.lost = steered && (std::abs(sample.means[field::order] / sample.abscissa - 1) > 0.03 ||
                               sample.means[field::squared_miss] > 0.1);

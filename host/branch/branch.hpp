@@ -21,6 +21,7 @@ struct Sample {
   double updates = 0;          ///< recorded ones; the variance of a mean is inverse to this
   std::vector<double> means;   ///< by field
   std::vector<double> drifts;  ///< second half minus first half, by field
+  double variate = 0;          ///< a control variate: its mean is 0, and it shares their noise
   bool clamped = false;        ///< the knob spent time at an end of its range
   bool lost = false;           ///< the order parameter did not stay at its target
   bool rough = false;          ///< it is small, and fluctuated too much for a bias ∝ 1/M

@@ -46,6 +46,17 @@ double rising_root(const Polynomial& p, double lowest) {
   return best.value_or(p(0) < 0 ? reach : lowest);
 }
 
+/// The factor that brings the control variate to about 1, or 0 if it is not to be trusted: if its
+/// mean is not 0, or if it has become so precise that the rounding of floats would show.
+double variate_scale(std::span<const Sample> samples) {
+  const auto count = static_cast<double>(samples.size());
+  double updates = 0;
+  for (const Sample& sample : samples) updates += sample.updates;
+  const auto [mean, error] = mean_of(
+      samples, [&](const Sample& run) { return run.variate * run.updates * count / updates; });
+  return error > 2e-7 && std::abs(mean) < 5 * error ? 1 / (error * std::sqrt(count)) : 0;
+}
+
 /// Weighted least squares of every field at once, from which one sample can be left out.
 class Regression {
  public:
@@ -53,7 +64,9 @@ class Regression {
              int degree)
       : window_(window),
         landmark_(landmark),
-        design_(degree + 2, std::ssize(samples)),
+        terms_(degree + 1),
+        variate_scale_(variate_scale(samples)),
+        design_(terms_ + (variate_scale_ > 0 ? 2 : 1), std::ssize(samples)),
         data_(std::ssize(samples.front().means), std::ssize(samples)) {
     for (Index i = 0; i < std::ssize(samples); ++i) {
       const Sample& sample = samples[i];
@@ -61,7 +74,8 @@ class Regression {
       for (int power = 0; power <= degree; ++power) {
         design_(power, i) = weight * std::pow(window.position(sample.abscissa), power);
       }
-      design_(degree + 1, i) = weight * 1024 / sample.members;
+      design_(terms_, i) = weight * 1024 / sample.members;
+      if (variate_scale_ > 0) design_(terms_ + 1, i) = weight * sample.variate * variate_scale_;
       data_.col(i) = weight * Eigen::Map<const VectorXd>(sample.means.data(), data_.rows());
     }
     normal_ = design_.lazyProduct(design_.transpose());
@@ -78,7 +92,7 @@ class Regression {
     }
     const MatrixXd solution = normal.ldlt().solve(moments);
     const auto curve = [&](Index field) {
-      return Polynomial(solution.col(field).data(), solution.rows() - 2);
+      return Polynomial(solution.col(field).data(), terms_ - 1);
     };
 
     const Polynomial sought = landmark_.sign * curve(landmark_.field);
@@ -105,6 +119,8 @@ class Regression {
  private:
   Window window_;
   Landmark landmark_;
+  Index terms_;  ///< of the polynomial
+  double variate_scale_;
   MatrixXd design_;
   MatrixXd data_;
   MatrixXd normal_;

@@ -41,8 +41,9 @@ struct Fit {
   Estimate rise;
 };
 
-/// Fits each field as a polynomial in u plus b/M. Errors come from a jackknife over the samples,
-/// which are independent runs, and from comparing with a polynomial of higher degree.
+/// Fits each field as a polynomial in u plus b/M, and a multiple of the control variate. Errors
+/// come from a jackknife over the samples, which are independent runs, and from comparing with a
+/// polynomial of higher degree.
 Fit fit_branch(std::span<const Sample> samples, const Window& window, const Landmark& landmark);
 
 }  // namespace cavity

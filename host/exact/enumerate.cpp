@@ -9,8 +9,8 @@
 
 #include "cavity/errors.hpp"
 #include "host/exact/atoms.hpp"
+#include "host/limit/observables.hpp"
 #include "host/population/offspring.hpp"
-#include "host/reconstruct/observables.hpp"
 #include "host/reference/posterior.hpp"
 
 namespace cavity {

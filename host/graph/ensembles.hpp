@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cavity/graph.hpp"
-#include "host/population/key.hpp"
+#include "host/ledger/key.hpp"
 
 namespace cavity {
 

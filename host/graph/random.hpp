@@ -7,7 +7,7 @@
 #include <random>
 #include <span>
 
-#include "host/population/key.hpp"
+#include "host/ledger/key.hpp"
 
 namespace cavity {
 

@@ -10,8 +10,6 @@
 
 namespace cavity {
 
-inline constexpr int max_states = 4096;
-
 class Scopes {
  public:
   explicit Scopes(const Instance& instance)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cavity/result.hpp"
+#include "host/model/description.hpp"
 
 namespace cavity {
 
@@ -16,7 +17,7 @@ Cell cell_of(const std::optional<Number>& value) {
 }
 
 inline Row density_column(const Point& point, const std::optional<Estimate>& density) {
-  return point.model.name == "hard-core" ? Row{{"density", density}} : Row{};
+  return sites_of(point.model) == Sites::particles ? Row{{"density", density}} : Row{};
 }
 
 }  // namespace cavity

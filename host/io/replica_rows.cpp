@@ -23,7 +23,7 @@ Row size_columns(const Peeling& result) {
 std::vector<Row> to_rows(const Sampling& result) {
   Row head = to_row(result.point) + Row{{"variables", result.variables}};
   head.emplace_back("instances", std::int64_t{result.instances});
-  const bool spins = result.point.model.name != "hard-core";
+  const bool spins = sites_of(result.point.model) != Sites::particles;
   Row tail{{"energy", result.energy}};
   if (spins)
     tail = tail + Row{{"magnetization", result.magnetization},
@@ -52,7 +52,7 @@ std::vector<Row> to_rows(const Sampling& result) {
 }
 
 std::vector<Row> histogram_rows(const Sampling& result) {
-  const char* name = result.point.model.name == "hard-core" ? "density" : "magnetization";
+  const char* name = sites_of(result.point.model) == Sites::particles ? "density" : "magnetization";
   std::vector<Row> rows;
   rows.reserve(result.histogram.size());
   for (const HistogramBin& bin : result.histogram)

@@ -104,15 +104,15 @@ Row to_row(const Reconstruction& result) {
 }
 
 Row to_row(const SymmetricSolution& result) {
-  const std::string& model = result.point.model.name;
+  const Sites sites = sites_of(result.point.model);
   Row row = to_row(result.point) + Row{{"start", to_string(result.start)},
                                        {"free_entropy", result.free_entropy},
                                        {"energy", result.energy},
                                        {"entropy", result.entropy}};
-  if (model != "hard-core") row.emplace_back("magnetization", result.magnetization);
+  if (sites != Sites::particles) row.emplace_back("magnetization", result.magnetization);
   row = row + density_column(result.point, result.density) +
         Row{{"overlap", result.overlap}, {"stability", result.stability}};
-  if (model == "ldpc") row.emplace_back("bit_error", result.bit_error);
+  if (sites == Sites::bits) row.emplace_back("bit_error", result.bit_error);
   return row + columns_of(result);
 }
 

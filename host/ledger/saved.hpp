@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "cavity/sample.hpp"
-#include "host/population/key.hpp"
+#include "host/ledger/key.hpp"
 #include "kernels/peel/job.hpp"
 
 namespace cavity {

@@ -138,7 +138,8 @@ Description describe_ldpc() {
   return {.name = "ldpc",
           .parameters = {"arity", "medium", "noise"},
           .default_vary = "noise",
-          .equilibrium = build_code};
+          .equilibrium = build_code,
+          .sites = Sites::bits};
 }
 
 }  // namespace cavity

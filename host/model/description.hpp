@@ -35,6 +35,13 @@ struct Setting {
   void refuse_windows(std::string_view subject) const;
 };
 
+/// What a model's vertices are, which decides the columns of its results.
+enum class Sites : std::uint8_t {
+  spins,      ///< with a `magnetization`
+  particles,  ///< with a `density`
+  bits,       ///< of a code, whose threshold is that of decoding
+};
+
 struct Description {
   std::string name;
   std::vector<std::string_view> parameters;
@@ -46,21 +53,14 @@ struct Description {
   std::optional<double> (*own_degree)(const Model& model) = nullptr;
   std::function<Equilibrium(const Setting&, const Approach&)> equilibrium{};
   std::function<Problem(const Setting&)> survey{};
+  Sites sites = Sites::spins;
 };
-
-Description describe_potts();
-Description describe_coloring();
-Description describe_ising();
-Description describe_hard_core();
-Description describe_channel();
-Description describe_block_model();
-Description describe_ksat();
-Description describe_ldpc();
-Description describe_nae();
-Description describe_xorsat();
 
 /// Throws InputError for a name that is not registered.
 const Description& describe(const Model& model);
+
+/// Spins, for a name that only instances know.
+Sites sites_of(const Model& model);
 
 /// Checks the point and builds its problem, keyed by the seed and the point's values.
 Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::string_view vary = {});

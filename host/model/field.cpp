@@ -188,7 +188,8 @@ Description describe_hard_core() {
           .parameters = {"fugacity"},
           .default_vary = "fugacity",
           .build = build_hard_core,
-          .equilibrium = hard_core_equilibrium};
+          .equilibrium = hard_core_equilibrium,
+          .sites = Sites::particles};
 }
 
 }  // namespace cavity

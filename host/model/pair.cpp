@@ -1,7 +1,7 @@
 #include "host/model/pair.hpp"
 
+#include "host/model/one_number.hpp"
 #include "host/reference/rules.hpp"
-#include "host/symmetric/one_number.hpp"
 
 namespace cavity {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "host/graph/structure.hpp"
+#include "cavity/graph.hpp"
 #include "kernels/rules/constraint.hpp"
 
 namespace cavity {

@@ -11,6 +11,19 @@
 #include "kernels/rules/alphabets.hpp"
 
 namespace cavity {
+
+// Each is in its model's file, and listed in `registry`.
+Description describe_potts();
+Description describe_coloring();
+Description describe_ising();
+Description describe_hard_core();
+Description describe_channel();
+Description describe_block_model();
+Description describe_ksat();
+Description describe_ldpc();
+Description describe_nae();
+Description describe_xorsat();
+
 namespace {
 
 const std::vector<Description>& registry() {
@@ -108,6 +121,11 @@ const Description& describe(const Model& model) {
                                  fmt::join(model_names(), ", ")));
   }
   return *found;
+}
+
+Sites sites_of(const Model& model) {
+  const auto found = std::ranges::find(registry(), model.name, &Description::name);
+  return found == registry().end() ? Sites::spins : found->sites;
 }
 
 Problem make_problem(const Point& point, Root root, std::uint64_t seed, std::string_view vary) {

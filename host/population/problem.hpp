@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "host/channel/broadcast.hpp"
-#include "host/population/key.hpp"
+#include "host/ledger/key.hpp"
 #include "kernels/driver/job.hpp"
 #include "kernels/rules/posterior.hpp"
 

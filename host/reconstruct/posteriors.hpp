@@ -1,7 +1,7 @@
 // The final population, as users get it.
 #pragma once
 
-#include "host/reconstruct/fixed_point.hpp"
+#include "host/limit/fixed_point.hpp"
 
 namespace cavity {
 

@@ -2,9 +2,9 @@
 
 #include "cavity/errors.hpp"
 #include "host/exact/enumerate.hpp"
+#include "host/limit/depths.hpp"
+#include "host/limit/observables.hpp"
 #include "host/model/description.hpp"
-#include "host/reconstruct/depths.hpp"
-#include "host/reconstruct/observables.hpp"
 #include "host/reconstruct/posteriors.hpp"
 #include "host/symmetric/solve.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "host/population/key.hpp"
+#include "host/ledger/key.hpp"
 
 namespace cavity::reference {
 namespace {

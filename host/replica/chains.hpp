@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/bethe/specify.hpp"
-#include "host/population/key.hpp"
+#include "host/ledger/key.hpp"
 #include "host/replica/measurement.hpp"
 
 namespace cavity {

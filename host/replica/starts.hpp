@@ -1,7 +1,7 @@
 // The replicas' first states.
 #pragma once
 
-#include "host/population/key.hpp"
+#include "host/ledger/key.hpp"
 #include "host/replica/lattice.hpp"
 
 namespace cavity {

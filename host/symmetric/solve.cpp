@@ -1,6 +1,6 @@
 #include "host/symmetric/solve.hpp"
 
-#include "host/reconstruct/depths.hpp"
+#include "host/limit/depths.hpp"
 
 namespace cavity {
 namespace {
@@ -96,15 +96,15 @@ SymmetricSolution solve_point(Session& session, const Point& point,
   found.informed = found.informed || options.depth;
   const Problem problem = make_equilibrium(point, approach, 0).problem;
   const auto column = [&](int observable) { return read(found, problem, observable); };
-  const std::string& model = point.model.name;
+  const Sites sites = sites_of(point.model);
   SymmetricSolution result{effort_of(found, session), point, options.start};
-  (model == "hard-core" ? result.density : result.magnetization) =
-      column(model == "ldpc" ? thermal::overlap : thermal::magnetization);
+  (sites == Sites::particles ? result.density : result.magnetization) =
+      column(sites == Sites::bits ? thermal::overlap : thermal::magnetization);
   result.overlap = column(thermal::overlap);
-  if (model == "ldpc") result.bit_error = column(thermal::bit_error);
+  if (sites == Sites::bits) result.bit_error = column(thermal::bit_error);
   if (options.depth || found.fields.empty()) return result;
   result.entropy = column(thermal::entropy);
-  if (model == "ldpc") return result;
+  if (sites == Sites::bits) return result;
   result.free_entropy = column(thermal::free_entropy);
   result.energy = column(thermal::energy);
   result.stability = stability_of(found.fields);

@@ -1,8 +1,8 @@
 // The replica-symmetric solution at one point.
 #pragma once
 
+#include "host/limit/fixed_point.hpp"
 #include "host/model/description.hpp"
-#include "host/reconstruct/fixed_point.hpp"
 
 namespace cavity {
 

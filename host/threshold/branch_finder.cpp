@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "host/reconstruct/observables.hpp"
+#include "host/limit/observables.hpp"
 #include "host/symmetric/solve.hpp"
 #include "host/threshold/rigidity.hpp"
 #include "host/threshold/root_finder.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "host/branch/shape.hpp"
-#include "host/reconstruct/fixed_point.hpp"
+#include "host/limit/fixed_point.hpp"
 
 namespace cavity {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "host/exact/supports.hpp"
+#include "host/limit/fixed_point.hpp"
 #include "host/model/parameters.hpp"
-#include "host/reconstruct/fixed_point.hpp"
 
 namespace cavity {
 namespace {

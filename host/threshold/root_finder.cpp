@@ -143,7 +143,7 @@ Threshold RootFinder::to_result(const Crossing& crossing) const {
                          ? crossing.fields[field_of(thermal::free_entropy)]
                          : Estimate{};
   }
-  if (point_.model.name == "hard-core")
+  if (sites_of(point_.model) == Sites::particles)
     row.density = crossing.fields[field_of(thermal::magnetization)];
   return row;
 }

@@ -21,7 +21,7 @@ class Finder {
   /// Throws InputError for a kind that does not apply.
   Finder(const Point& point, const ThresholdOptions& options) : kinds_(options.kinds) {
     if (kinds_.empty())
-      kinds_ = {point.model.name == "ldpc" ? Kind::decoding : Kind::reconstruction};
+      kinds_ = {sites_of(point.model) == Sites::bits ? Kind::decoding : Kind::reconstruction};
     for (const Kind kind : kinds_) {
       if (has_branch(kind)) {
         branches_.try_emplace(aim_of(kind), point, options, aim_of(kind))

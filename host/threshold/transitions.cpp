@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/reconstruct/fixed_point.hpp"
+#include "host/limit/fixed_point.hpp"
 #include "host/threshold/edge.hpp"
 #include "host/threshold/weak_start.hpp"
 

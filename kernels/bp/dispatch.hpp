@@ -26,7 +26,7 @@ struct Rule {
 
 /// Calls `run(Rule<…>())`. The unrolled widths are those of `Group::unrolled`.
 template <class Run>
-CAVITY_INLINE void with_rule(const Group& group, const Run& run) {
+void with_rule(const Group& group, const Run& run) {
   const int extent = group.unrolled() ? group.width : 0;
   switch (group.node) {
     case Node::ising:

@@ -181,7 +181,8 @@ struct HubSum {
     zeros += more.zeros;
   }
   CAVITY_INLINE void add(double term) {
-    (term < zero_below ? zeros : sum) += term < zero_below ? 1 : term;
+    sum += term < zero_below ? 0 : term;
+    zeros += term < zero_below ? 1 : 0;
   }
 };
 
@@ -189,22 +190,29 @@ struct HubSum {
 inline constexpr std::uint32_t hub_strands = 256;
 
 /// The subtree of the strands `first`, `first` + `stride`, …, which are at most `Most`. So the sum
-/// has one order, however many threads share it.
-template <int Most, class Real>
+/// has one order, however many threads share it. It is walked depth first, with one open sum for
+/// each level, which fits in registers.
+template <unsigned Most, class Real>
 CAVITY_INLINE HubSum sum_hub(const View<Real>& view, const Hub& hub, int x, int set,
                              std::uint32_t first, std::uint32_t stride) {
   const Real* row =
       view.buffers[view.sweeps % 2] + (std::size_t{tile_nodes} * x << view.set_bits) + set;
-  const std::uint32_t count = hub_strands / stride;
-  std::array<HubSum, Most> strands;
-  for (std::uint32_t edge = first, turn = 0; edge < hub.degree; edge += stride) {
-    strands[turn++ & (count - 1)].add(
-        row[std::size_t{view.sources[hub.first_slot + edge]} << view.set_bits]);
+  constexpr int levels = std::bit_width(Most) - 1;
+  std::array<HubSum, levels> open;
+  for (std::uint32_t strand = first, leaf = 0;; ++leaf) {
+    HubSum sum;
+    for (std::uint32_t edge = strand; edge < hub.degree; edge += hub_strands)
+      sum.add(row[std::size_t{view.sources[hub.first_slot + edge]} << view.set_bits]);
+    bool carry = true;
+    CAVITY_UNROLL
+    for (int level = 0; level < levels && carry; ++level) {
+      carry = (leaf >> level & 1U) != 0;
+      if (carry) sum.add(open[level]);
+      open[level] = sum;
+      strand ^= hub_strands >> (level + 1);
+    }
+    if ((leaf + 1) * stride == hub_strands) return sum;
   }
-  for (std::uint32_t half = count / 2; half > 0; half /= 2) {
-    for (std::uint32_t i = 0; i < half; ++i) strands[i].add(strands[i + half]);
-  }
-  return strands[0];
 }
 
 template <class Real>

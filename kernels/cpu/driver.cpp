@@ -49,7 +49,7 @@ void finish_generation(const CompiledRule& rule, Population& p, std::uint32_t st
     p.moments[i] =
         sum_chunks(p.sums_of(p.observables + i), p.chunks(), tile_size) / p.members / p.shape.parts;
   }
-  record_and_steer(p, step / p.stages, means.data());
+  record_and_steer(p, p.generation(step), means.data());
   rule.refresh(p, means.data());
 }
 

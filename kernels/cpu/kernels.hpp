@@ -1,6 +1,8 @@
 // The population kernels on SIMD lanes. `cavity_add_rule` compiles this once per instruction set.
 #pragma once
 
+#include <hwy/cache_control.h>
+
 #include <array>
 
 #include "kernels/cpu/philox.hpp"
@@ -57,7 +59,9 @@ class Sweep {
         measure_(p.measures(step)),
         select_(p.selects(step)),
         export_(p.exporting(step)),
-        prefetch_(!Bundled<Rule> && p.stride() * p.shape.width * sizeof(float) > cached_bytes) {}
+        prefetch_(exceeds(p, cached_bytes)),
+        // Less than a cache line at a time would overflow the write-combining buffers.
+        stream_(sizeof(Float) == 64 && !select_ && exceeds(p, streamed_bytes)) {}
 
   CAVITY_INLINE void run(std::uint32_t first, std::uint32_t last) {
     Tile next = locate(first * chunk_tiles);
@@ -71,12 +75,19 @@ class Sweep {
       for (int i = 0; i < summed_; ++i) p_.put_sum(step_, i, chunk, sum_lanes(totals_[i]));
       if constexpr (Bundled<Rule>) sum_moments(chunk);
     }
+    if (stream_) hwy::FlushStream();
   }
 
  private:
   /// A larger buffer is not in the second-level cache.
   static constexpr std::size_t cached_bytes = std::size_t{512} << 10;
+  /// Two larger ones are in no cache, and writing past it spares the read of what is overwritten.
+  static constexpr std::size_t streamed_bytes = std::size_t{16} << 20;
   static constexpr int measure_blocks = (Rule::measure_draws + 3) / 4;
+
+  CAVITY_INLINE static bool exceeds(const Population& p, std::size_t bytes) {
+    return !Bundled<Rule> && p.stride() * p.shape.width * sizeof(float) > bytes;
+  }
 
   /// Finds a tile's inputs, one tile ahead of their use, and starts to fetch them.
   CAVITY_INLINE Tile locate(std::uint32_t index) {
@@ -126,8 +137,8 @@ class Sweep {
     float* to = p_.buffers[(step_ + 1) % 2];
 
     for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-      Source<Rule> source{{},     p_,    constants_, tile,     from + lane, to,
-                          stride, step_, lane,       measure_, select_,     export_};
+      Source<Rule> source{{},    p_,   constants_, tile,    from + lane, to,     stride,
+                          step_, lane, measure_,   select_, export_,     stream_};
       Sums<Rule, SimdLanes> sums;
       run_stage<Rule>(constants_, step_, source, sums);
       for (int i = 0; i < Rule::observables; ++i) {
@@ -177,6 +188,7 @@ class Sweep {
   bool select_;
   bool export_;
   bool prefetch_;
+  bool stream_;
 };
 
 // Flattening leaves no shared inline function behind for the linker to use on a lesser CPU.

@@ -30,6 +30,8 @@ struct Vector {
 
   CAVITY_INLINE static Vector load(const T* from) { return hn::LoadU(Tag(), from); }
   CAVITY_INLINE void store(T* to) const { hn::StoreU(raw, Tag(), to); }
+  /// To an aligned address, past the caches. `hwy::FlushStream` must follow.
+  CAVITY_INLINE void stream(T* to) const { hn::Stream(raw, Tag(), to); }
 
   CAVITY_INLINE friend Vector operator+(Vector a, Vector b) { return hn::Add(a.raw, b.raw); }
   CAVITY_INLINE friend Vector operator-(Vector a, Vector b) { return hn::Sub(a.raw, b.raw); }

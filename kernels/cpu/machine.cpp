@@ -40,7 +40,7 @@ std::size_t control_group_limit() {
 
 std::vector<InstructionSet> instruction_sets() {
   std::vector sets{InstructionSet::baseline};
-#ifdef __x86_64__
+#ifdef CAVITY_AVX
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
       __builtin_cpu_supports("bmi2")) {
     sets.push_back(InstructionSet::avx2);

@@ -33,8 +33,13 @@ CAVITY_INLINE void load(const typename Rule::Constants& constants, const float* 
 template <class Rule>
 CAVITY_INLINE void store(const typename Rule::Constants& constants,
                          const Member<Rule, SimdLanes>& member, std::uint32_t index, float* buffer,
-                         std::size_t stride) {
-  for (int x = 0; x < Rule::width(constants); ++x) member[x].store(buffer + x * stride + index);
+                         std::size_t stride, bool past_cache = false) {
+  float* to = buffer + index;
+  if (past_cache) {
+    for (int x = 0; x < Rule::width(constants); ++x) member[x].stream(to + x * stride);
+  } else {
+    for (int x = 0; x < Rule::width(constants); ++x) member[x].store(to + x * stride);
+  }
   if (index >= tile_size) return;
   for (int x = 0; x < Rule::width(constants); ++x) {
     member[x].store(buffer + (x + 1) * stride - tile_size + index);
@@ -57,6 +62,7 @@ struct Source : SimdLanes {
   bool measure;
   bool selects;
   bool exports;
+  bool past_cache;
   int draws = 0;
   int measure_draws = 0;
 
@@ -124,7 +130,7 @@ struct Source : SimdLanes {
       apply_selection<Rule, SimdLanes>(population, constants,
                                        Int::load(tile.selection_words + lane), old, part);
     }
-    store<Rule>(constants, part, tile.first_member + lane, to, stride);
+    store<Rule>(constants, part, tile.first_member + lane, to, stride, past_cache);
   }
 
   [[nodiscard]] CAVITY_INLINE Float vertex_weight() const {

@@ -57,7 +57,7 @@ double run_jobs(std::size_t jobs, int threads, const IsLarge& is_large, const Ru
 template <class Of>
 auto for_set([[maybe_unused]] InstructionSet set, const Of& of) {
   using enum InstructionSet;
-#ifdef __x86_64__
+#ifdef CAVITY_AVX
   if (set == avx512) return of(std::integral_constant<InstructionSet, avx512>());
   if (set == avx2) return of(std::integral_constant<InstructionSet, avx2>());
 #endif

@@ -1,5 +1,6 @@
 // Belief propagation on CUDA: a thread per node and message set, and a block per piece or hub.
-// A sweep is up to four launches for the whole batch. No kernel uses an atomic.
+// Each update rule has its own kernel, so that a light one is not held to the registers of a heavy
+// one. A launch serves the whole batch, and no kernel uses an atomic.
 #include <chrono>
 #include <vector>
 
@@ -60,7 +61,7 @@ __global__ void __launch_bounds__(block_size)
   }
 }
 
-template <class Real>
+template <class Real, class Rule>
 __global__ void __launch_bounds__(block_size, 1)
     sweep_kernel(DeviceSpan<View<Real>> views, DeviceSpan<Piece> pieces) {
   const Piece piece = pieces[blockIdx.x];
@@ -69,15 +70,13 @@ __global__ void __launch_bounds__(block_size, 1)
   const Group& group = view.groups[piece.group];
   const std::uint32_t tile_items = tile_nodes << view.set_bits;
   LaneTally<Real> own{};
-  with_rule(group, [&]<class Rule>(Rule) {
-    for (std::uint32_t i = threadIdx.x; i < piece.tiles * tile_items; i += block_size) {
-      const std::uint32_t tile = piece.first_tile + i / tile_items;
-      if (tile * tile_nodes + (i % tile_items >> view.set_bits) >= group.count) break;
-      Cursor<OneLane<Real>> at(view, group, tile, {i % tile_items, view.set_bits});
-      Rule::update(at);
-      at.finish(own);
-    }
-  });
+  for (std::uint32_t i = threadIdx.x; i < piece.tiles * tile_items; i += block_size) {
+    const std::uint32_t tile = piece.first_tile + i / tile_items;
+    if (tile * tile_nodes + (i % tile_items >> view.set_bits) >= group.count) break;
+    Cursor<OneLane<Real>> at(view, group, tile, {i % tile_items, view.set_bits});
+    Rule::update(at);
+    at.finish(own);
+  }
   const std::uint32_t sets = view.sets();
   const Tally tally =
       reduce_tallies({own.change, own.visible, static_cast<std::int64_t>(own.agreement),
@@ -113,6 +112,25 @@ __global__ void __launch_bounds__(block_size)
   if (threadIdx.x == 0) end_sweep(view);
 }
 
+/// The pieces of a batch that have one rule.
+template <class Real>
+struct Pass {
+  void (*kernel)(DeviceSpan<View<Real>>, DeviceSpan<Piece>);
+  std::vector<Piece> pieces{};
+  DeviceSpan<Piece> on_device{};
+};
+
+/// Factors come last, since they read what the variables have just written.
+template <class Real>
+void add_piece(std::vector<Pass<Real>>& passes, const Group& group, const Piece& piece) {
+  decltype(Pass<Real>::kernel) kernel = nullptr;
+  with_rule(group, [&]<class Rule>(Rule) { kernel = sweep_kernel<Real, Rule>; });
+  auto pass = std::ranges::find(passes, kernel, &Pass<Real>::kernel);
+  if (pass == passes.end())
+    pass = passes.insert(group.is_factor() ? passes.end() : passes.begin(), {kernel});
+  pass->pieces.push_back(piece);
+}
+
 template <class... Arguments>
 void launch_any(void (*kernel)(Arguments...), std::size_t blocks, Arguments... arguments) {
   if (blocks > 0)
@@ -128,12 +146,11 @@ double run_on_cuda(std::span<Job<Real>> jobs, int device, const StopRequest& sto
   std::vector<View<Real>> views;
   std::vector<std::int64_t*> shares;
   std::vector<HubOfJob> hubs;
-  std::array<std::vector<Piece>, 2> phases;
+  std::vector<Pass<Real>> passes;
   for (std::uint32_t index = 0; index < jobs.size(); ++index) {
     const Network& network = *jobs[index].network;
     const std::vector<Piece> pieces = cut_pieces(network, index, jobs[index].set_bits());
-    for (const Piece& piece : pieces)
-      phases[network.groups[piece.group].is_factor() ? 1 : 0].push_back(piece);
+    for (const Piece& piece : pieces) add_piece(passes, network.groups[piece.group], piece);
     for (std::uint32_t hub = 0; hub < network.hubs.size(); ++hub) hubs.push_back({index, hub});
     views.push_back(make_view(jobs[index], pieces.size(), memory));
     shares.push_back(memory.zeros<std::int64_t>(
@@ -142,14 +159,14 @@ double run_on_cuda(std::span<Job<Real>> jobs, int device, const StopRequest& sto
   const DeviceSpan<View<Real>> on_device = memory.span_of(views);
   const DeviceSpan<std::int64_t*> share_sums = memory.span_of(shares);
   const DeviceSpan<HubOfJob> all_hubs = memory.span_of(hubs);
-  const std::array pieces{memory.span_of(phases[0]), memory.span_of(phases[1])};
+  for (Pass<Real>& pass : passes) pass.on_device = memory.span_of(pass.pieces);
 
   const auto begin = std::chrono::steady_clock::now();
   while (!std::ranges::all_of(views, &View<Real>::finished) && !stop()) {
     for (int sweep = 0; sweep < sweeps_between_looks; ++sweep) {
       launch_any(hub_kernel<Real>, hubs.size(), on_device, all_hubs);
-      for (const DeviceSpan<Piece>& phase : pieces)
-        launch_any(sweep_kernel<Real>, phase.size, on_device, phase);
+      for (const Pass<Real>& pass : passes)
+        launch_any(pass.kernel, pass.pieces.size(), on_device, pass.on_device);
       launch_any(control_kernel<Real>, views.size(), on_device, share_sums);
     }
     cuda::download(on_device, std::span(views));

@@ -69,9 +69,17 @@ __device__ inline void sum_moments(const Population& p, std::uint32_t step, std:
   }
 }
 
+/// A thread has only one input in flight, so it takes many warps to keep the memory busy. These
+/// many blocks leave a thread 64, 80 or 128 registers, with which no built-in rule spills.
+template <class Rule>
+inline constexpr int blocks_per_processor = [] {
+  if (Bundled<Rule> || Rule::capacity > 8) return 2;
+  return Rule::stages == 1 && feedback_of<Rule>() <= 1 ? 4 : 3;
+}();
+
 /// Updates one chunk and, in the same pass, sums its observables.
 template <class Rule>
-__global__ void __launch_bounds__(chunk_size, 1)
+__global__ void __launch_bounds__(chunk_size, blocks_per_processor<Rule>)
     update_kernel(DeviceBatch batch, std::uint32_t step) {
   const auto [p, index] = find_place(batch);
   const auto& constants = *static_cast<const typename Rule::Constants*>(p.constants);
@@ -159,7 +167,7 @@ __global__ void __launch_bounds__(chunk_size) steer_kernel(DeviceBatch batch, st
     reduce_chunks(p, p.summed(next - 1));
   }
   if (threadIdx.x == 0) {
-    if (finishes) record_and_steer(p, (next - 1) / p.stages, block_memory);
+    if (finishes) record_and_steer(p, p.generation(next - 1), block_memory);
     if (finishes || next == p.first_step)
       refresh_constants<Rule>(p, finishes ? block_memory : nullptr);
     plan_degrees(p, next);

@@ -8,6 +8,11 @@
 
 #include "kernels/driver/population.hpp"
 
+// A build with sanitizers has one instruction set, the machine's own, as its baseline.
+#if defined(__x86_64__) && !defined(CAVITY_SANITIZE)
+#define CAVITY_AVX
+#endif
+
 namespace cavity::kernels {
 
 /// The variants of one rule. The first whose `accepts` holds is used.

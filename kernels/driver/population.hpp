@@ -135,17 +135,24 @@ struct Population {
   }
   /// A run is a tile, or a chunk where the population outgrows the caches: longer runs stream.
   [[nodiscard]] CAVITY_INLINE int run_bits() const {
-    return members >= (1U << 18) / shape.parts ? 8 : 5;
+    return (std::uint64_t{members} + 1) * shape.parts > (1U << 18) ? 8 : 5;
   }
   [[nodiscard]] CAVITY_INLINE std::uint32_t chunks() const { return members / chunk_size; }
   [[nodiscard]] CAVITY_INLINE std::uint32_t steps() const {
     return schedule.generations() * stages;
   }
+  // A GPU has no integer division, and there are one or two stages.
+  [[nodiscard]] CAVITY_INLINE std::uint32_t stage(std::uint32_t step) const {
+    return step & (stages - 1);
+  }
+  [[nodiscard]] CAVITY_INLINE std::uint32_t generation(std::uint32_t step) const {
+    return step >> (stages - 1);
+  }
   [[nodiscard]] CAVITY_INLINE bool ends_generation(std::uint32_t step) const {
-    return (step + 1) % stages == 0;
+    return stage(step + 1) == 0;
   }
   [[nodiscard]] CAVITY_INLINE bool measures(std::uint32_t step) const {
-    return schedule.measures(step / stages);
+    return schedule.measures(generation(step));
   }
   [[nodiscard]] CAVITY_INLINE bool selects(std::uint32_t step) const {
     return steering.knob == Knob::selection && ends_generation(step) && !exporting(step);
@@ -165,7 +172,7 @@ struct Population {
   CAVITY_INLINE void put_sum(std::uint32_t step, int observable, std::uint32_t chunk,
                              double sum) const {
     double& place = sums_of(observable)[chunk];
-    place = step % stages > 0 && measures(step) ? place + sum : sum;
+    place = stage(step) > 0 && measures(step) ? place + sum : sum;
   }
 };
 

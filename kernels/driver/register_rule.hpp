@@ -30,7 +30,7 @@ CompiledRule compile_variant(std::size_t index) {
           .cpu =
               {
                   cpu_kernels<List, InstructionSet::baseline>() + index,
-#ifdef __x86_64__
+#ifdef CAVITY_AVX
                   cpu_kernels<List, InstructionSet::avx2>() + index,
                   cpu_kernels<List, InstructionSet::avx512>() + index,
 #endif

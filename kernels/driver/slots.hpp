@@ -18,7 +18,7 @@ CAVITY_INLINE int poisson_ceiling(double mean) {
 
 /// Gives the member of rank i the degree F⁻¹((i + u)/M), with one uniform u per step.
 CAVITY_INLINE void plan_degrees(Population& p, std::uint32_t step) {
-  const InputLaw& law = p.laws[step % p.stages];
+  const InputLaw& law = p.laws[p.stage(step)];
   const double u = random_words({p.key, Purpose::step, step}, 0, 0)[0] * 0x1p-32;
   int count = 0;
   const auto add_input = [&](double share_without) {
@@ -125,7 +125,7 @@ class Ranks {
  public:
   CAVITY_INLINE Ranks(const Population& p, std::uint32_t step, std::uint32_t tile)
       : lowest_(tile * tile_size) {
-    if (!p.laws[step % p.stages].interleaved) return;
+    if (!p.laws[p.stage(step)].interleaved) return;
     lowest_ = tile;
     spacing_ = p.members / tile_size;
     shuffle_ = random_words({p.key, Purpose::ranks, step}, tile, 0)[0];

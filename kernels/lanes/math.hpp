@@ -90,24 +90,31 @@ CAVITY_INLINE Float divergence(Float y) {
   return y * logarithm(greater(y, Float(smallest_weight))) - (y - 1.0F);
 }
 
-/// Moves v[(x + r) mod n] to v[x], where each lane has its own r = ⌊amount / unit⌋ < n.
-/// Long division gives the bits of r, and each bit is one round of selects.
-template <class Float, std::size_t Capacity, class Int>
-CAVITY_INLINE void rotate(std::array<Float, Capacity>& v, int n, Int amount, std::int32_t unit) {
-  constexpr int rounds = std::bit_width(Capacity - 1);
+/// One step of a long division of `amount`, and of the rotation by its quotient.
+template <int MostShift, class Float, std::size_t Capacity, class Int>
+CAVITY_INLINE void rotate_round(std::array<Float, Capacity>& v, int n, int shift, Int& amount,
+                                std::int32_t unit) {
+  if (shift >= n) return;
+  const auto move = amount > Int(unit * shift - 1);
+  amount = amount - select(move, Int(unit * shift), Int(0));
+  std::array<Float, MostShift> head;
   CAVITY_UNROLL
-  for (int round = rounds - 1; round >= 0; --round) {
-    const int shift = 1 << round;
-    if (shift >= n) continue;
-    const auto move = amount > Int(unit * shift - 1);
-    amount = amount - select(move, Int(unit * shift), Int(0));
-    std::array<Float, 1U << (rounds - 1)> head;
-    CAVITY_UNROLL
-    for (int x = 0; x < shift; ++x) head[x] = v[x];
-    CAVITY_UNROLL
-    for (int x = 0; x < n - shift; ++x) v[x] = select(move, v[x + shift], v[x]);
-    CAVITY_UNROLL
-    for (int x = 0; x < shift; ++x) v[n - shift + x] = select(move, head[x], v[n - shift + x]);
+  for (int x = 0; x < shift; ++x) head[x] = v[x];
+  CAVITY_UNROLL
+  for (int x = 0; x < n - shift; ++x) v[x] = select(move, v[x + shift], v[x]);
+  CAVITY_UNROLL
+  for (int x = 0; x < shift; ++x) v[n - shift + x] = select(move, head[x], v[n - shift + x]);
+}
+
+/// Moves v[(x + r) mod n] to v[x], where each lane has its own r = ⌊amount / unit⌋ < n. Each bit of
+/// r is one round of selects. A short v stays in registers only if the rounds are no loop.
+template <class Float, std::size_t Capacity, class Int, int Shift = std::bit_floor(Capacity - 1)>
+CAVITY_INLINE void rotate(std::array<Float, Capacity>& v, int n, Int amount, std::int32_t unit) {
+  if constexpr (Capacity > 16) {
+    for (int shift = Shift; shift > 0; shift /= 2) rotate_round<Shift>(v, n, shift, amount, unit);
+  } else {
+    rotate_round<Shift>(v, n, Shift, amount, unit);
+    if constexpr (Shift > 1) rotate<Float, Capacity, Int, Shift / 2>(v, n, amount, unit);
   }
 }
 

@@ -42,11 +42,13 @@ CAVITY_INLINE Float total(int q, const std::array<Float, Capacity>& v) {
   return sum;
 }
 
+/// Returns the factor.
 template <class Float, std::size_t Capacity>
-CAVITY_INLINE void normalize(int q, std::array<Float, Capacity>& v) {
+CAVITY_INLINE Float normalize(int q, std::array<Float, Capacity>& v) {
   const Float scale = Float(1.0F) / greater(total(q, v), Float(0x1p-120F));
   CAVITY_UNROLL
   for (int x = 0; x < q; ++x) v[x] = v[x] * scale;
+  return scale;
 }
 
 /// `value`, but not below the smallest weight unless `witness` is 0.
@@ -166,11 +168,11 @@ CAVITY_INLINE void describe_root(int q, const View& view, const Prior& prior, in
 }
 
 /// The same for a uniform prior and the true state 0, at the member or at the `vertex` made of it.
-template <class Float, std::size_t Capacity>
+template <class Float, std::size_t Capacity, std::size_t Count>
 CAVITY_INLINE void describe_symmetric_root(int q, const View& view,
                                            const std::array<Float, Capacity>& eta,
                                            std::array<Float, Capacity>& vertex, Float nats,
-                                           Float weight, RootSums<Float>& sums) {
+                                           Float weight, std::array<Float, Count>& sums) {
   if (!view.vertex_root) {
     CAVITY_UNROLL
     for (int x = 0; x < q; ++x) vertex[x] = eta[x];

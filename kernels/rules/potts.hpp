@@ -38,7 +38,8 @@ struct PottsRule {
 
   static constexpr int capacity = Extent == any_alphabet ? max_alphabet : Extent;
   static constexpr int stages = 1;
-  static constexpr int observables = observable::count;
+  static constexpr int feedback = 1;
+  static constexpr int observables = observable::count + feedback;
   static constexpr int cheap_observables = observable::cheap_count;
   static constexpr int member_draws = 1;
   static constexpr int input_draws = 1;
@@ -99,7 +100,8 @@ struct PottsRule {
     if (c.given.hard) {
       multiply_children<true>(c, source, eta);
     } else {
-      multiply_children<false>(c, source, eta);
+      const Float variate = multiply_children<false>(c, source, eta);
+      if (c.offset > least_offset && c.given.view.bayes()) sums[observable::variate] = variate;
     }
     const Float chance = add_side_information(width(c), c.given.view, 0, own_word, eta);
     const float share = 1.0F / to_float(width(c));
@@ -113,6 +115,8 @@ struct PottsRule {
  private:
   /// Under the planted law, eight factors of at most q neither overflow nor all underflow.
   static constexpr int rescale_every = 8;
+  /// Nearer to a hard constraint, events too rare to be drawn carry the mean of 1/Z.
+  static constexpr float least_offset = 0.1F;
 
   /// Rotates a child from color 0 to a color drawn from π(·|0).
   template <class Float, class Int>
@@ -121,9 +125,10 @@ struct PottsRule {
     rotate(child, width(c), draw, c.color_width);
   }
 
+  /// Returns the sum of 1/Z − 1 over the groups of children between two rescalings.
   template <bool Hard, class Source, class Float>
-  CAVITY_INLINE static void multiply_children(const Constants& c, Source& source,
-                                              Vector<Float>& eta) {
+  CAVITY_INLINE static Float multiply_children(const Constants& c, Source& source,
+                                               Vector<Float>& eta) {
     // Products may underflow. The floor afterwards is 0 only where some factor was.
     Vector<Float> floor;
     CAVITY_UNROLL
@@ -131,8 +136,14 @@ struct PottsRule {
       eta[x] = 1.0F;
       if constexpr (Hard) floor[x] = smallest_weight;
     }
+    Float variate = 0.0F;
+    float mass = to_float(width(c));
+    const auto rescale = [&] {
+      variate = variate + (normalize(width(c), eta) * mass - 1.0F);
+      mass = 1;
+    };
     for (int i = 0; i < source.inputs(); ++i) {
-      if (i > 0 && i % rescale_every == 0) normalize(width(c), eta);
+      if (i > 0 && i % rescale_every == 0) rescale();
       Vector<Float> child;
       source.read(i, child);
       recolor(c, source.draw(), child);
@@ -147,11 +158,12 @@ struct PottsRule {
         }
       }
     }
-    normalize(width(c), eta);
+    rescale();
     CAVITY_UNROLL
     for (int x = 0; x < width(c); ++x) {
       eta[x] = greater(eta[x], Hard ? floor[x] : Float(smallest_weight));
     }
+    return variate;
   }
 
   /// e = E log z_e for an edge between two members, summed over their relative rotations, and

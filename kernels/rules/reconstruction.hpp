@@ -23,6 +23,10 @@ inline constexpr int degree_conjugate = 9;
 inline constexpr int rule_conjugate = 10;
 inline constexpr int count = 11;
 
+/// The Potts rule also sums 1/Z − 1 in every generation, where Z is the likelihood ratio of the
+/// children's being siblings. So its mean is 0, and it follows most of the noise in Ψ.
+inline constexpr int variate = 11;
+
 // Where each member carries its own prior p, these too are means.
 inline constexpr int prior_accuracy = 11;  ///< max p
 inline constexpr int density = 12;         ///< p(1), at a vertex

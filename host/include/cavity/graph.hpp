@@ -16,6 +16,7 @@
 namespace cavity {
 
 inline constexpr std::size_t max_vertices = 1'000'000'000;
+inline constexpr int max_states = 4096;
 
 using Edge = std::array<std::uint32_t, 2>;
 

@@ -1,7 +1,7 @@
 // The recursion on a tree of finite depth.
 #pragma once
 
-#include "host/reconstruct/fixed_point.hpp"
+#include "host/limit/fixed_point.hpp"
 
 namespace cavity {
 

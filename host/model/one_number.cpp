@@ -1,4 +1,4 @@
-#include "host/symmetric/one_number.hpp"
+#include "host/model/one_number.hpp"
 
 #include <boost/math/quadrature/tanh_sinh.hpp>
 

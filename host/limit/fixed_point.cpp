@@ -1,11 +1,11 @@
-#include "host/reconstruct/fixed_point.hpp"
+#include "host/limit/fixed_point.hpp"
 
 #include <cmath>
 
 #include "host/branch/solvability.hpp"
+#include "host/limit/observables.hpp"
+#include "host/limit/relaxation.hpp"
 #include "host/population/sizes.hpp"
-#include "host/reconstruct/observables.hpp"
-#include "host/reconstruct/relaxation.hpp"
 
 namespace cavity {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "cavity/reconstruct.hpp"
+#include "host/limit/relaxation.hpp"
 #include "host/population/runner.hpp"
-#include "host/reconstruct/relaxation.hpp"
 
 namespace cavity {
 

@@ -1,12 +1,12 @@
-#include "host/reconstruct/depths.hpp"
+#include "host/limit/depths.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "cavity/errors.hpp"
+#include "host/limit/observables.hpp"
 #include "host/population/sizes.hpp"
-#include "host/reconstruct/observables.hpp"
 
 namespace cavity {
 

@@ -1,4 +1,4 @@
-#include "host/reconstruct/relaxation.hpp"
+#include "host/limit/relaxation.hpp"
 
 #include <algorithm>
 #include <bit>
