@@ -1,6 +1,8 @@
 // The threshold finder, on recursions with exact answers and on the published cases.
 #include <algorithm>
 
+#include <random>
+
 #include "host/branch/fit.hpp"
 #include "host/threshold/transitions.hpp"
 #include "tests/support/support.hpp"
