@@ -52,6 +52,8 @@ if(CAVITY_SANITIZE)
   string(REPLACE "-O2" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
   # Checks as calls, and not inline, keep the flattened kernels quick to compile.
   add_compile_options(${sanitizers} -fsanitize-address-outline-instrumentation -gline-tables-only)
+  # clang finds fault with libstdc++ 12's own stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
   add_compile_definitions(CAVITY_SANITIZE _GLIBCXX_ASSERTIONS)
   add_link_options(${sanitizers})
 endif()

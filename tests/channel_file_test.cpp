@@ -87,6 +87,8 @@ TEST_F(ChannelFile, KernelsMayBeFlatOrNested) {
            {"[[kernel]]\nrows = [[1, 0, 0], [0, 0, 1]]", "2 entries for one child, 4 for two"},
            {"[[kernel]]\nwieght = 1\nrows = [[1, 0], [0, 1]]", "line 2: a kernel has a weight"},
            {"[[kernel]]\nrows = [[1, 0], [0, 1]\n", "this is not TOML"},
+           {"[[.kernel]]", "this is not TOML"},
+           {"# \xE9\nn\xD0\xA0 = 1", "line 2: this is not TOML"},
            {"rows = 1", "'rows' is not a [[kernel]]"}}) {
     const std::string& contents = text;
     EXPECT_TRUE(mentions(message_of<InputError>([&] { return kernels(contents); }), message));

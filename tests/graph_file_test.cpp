@@ -107,6 +107,27 @@ TEST_F(GraphFile, GraphsSurviveEveryFormat) {
   }
 }
 
+TEST_F(GraphFile, AnyLabelSurvivesEveryFormatInAnyPlace) {
+  // The odd label comes first, or after the lines from which a list's form is told, or alone.
+  Graph path{300};
+  for (std::uint32_t v = 0; v < 298; ++v) path.edges.push_back({v, v + 1});
+  for (const char* label :
+       {"a", "05", "1.0", "(a", "{a", "\"a\"", " a ", "1 2", "a|b", "'=a", "target", "<?xml"}) {
+    for (const std::size_t place : {0, 298, 299}) {
+      Instance instance{path};
+      for (std::size_t v = 0; v < path.vertices; ++v)
+        instance.labels.names.push_back(v == place ? label : std::to_string(v));
+      for (const char* name : {"g.txt", "g.csv", "g.gset", "g.col", "g.mtx"}) {
+        if (name == std::string("g.gset"))
+          std::get<Graph>(instance.structure).weights.assign(298, 2);
+        EXPECT_EQ(shown(round_trip(instance, name)), shown(instance)) << name << ' ' << label;
+      }
+    }
+  }
+  EXPECT_EQ(shown(read("g.csv", "\"(a {\",\"b #\"\n")), "(a {-b # 2");
+  EXPECT_EQ(shown(read("g.csv", "source,target\nsource,a\na,target\n")), "a-source a-target 3");
+}
+
 TEST_F(GraphFile, FactorGraphsSurviveEveryFormatThatHoldsThem) {
   Random random{Key(1)};
   const Instance mixed{random_factors(12, false, random)};
@@ -155,7 +176,12 @@ TEST_F(GraphFile, AMistakeGetsItsLine) {
            {"g.txt", "3 3\n1 2 1\n2 3 1\n",
             "line 3: the file ends after 2 edges, and its header says 3"},
            {"g.txt", "# edges listed: 3\n1 2\n", "ends after 1 edges"},
+           {"g.txt", "# edges listed: \n1 2\n", "line 1: the line ends before the number of edges"},
+           {"g.txt", "title\n1\n", "line 2: an edge needs two vertices"},
+           {"g.csv", "x,y,from,to\n1\n2\n3\n", "line 2: an edge needs two vertices"},
            {"g.txt", "", "no edge"},
+           {"g.col", "c label 1 a\nc label 2 a\np edge 2 0\n", "line 2: each vertex needs a label"},
+           {"g.col", "c labels from 9223372036854775807\np edge 2 0\n", "line 1: the last label"},
            {"g.col", "p edge 1000000000000 1\ne 1 2\n",
             "line 1: the number of vertices must be from 1 to"},
            {"g.col", "p edge 3 2\ne 1 2\ne 2 4\n", "line 3: a vertex must be from 1 to 3, not 4"},

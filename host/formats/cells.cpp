@@ -5,28 +5,36 @@
 #include <map>
 
 #include "cavity/text.hpp"
-#include "host/formats/output.hpp"
 
 namespace cavity {
 namespace {
 
 /// Blanks, unless the labels could have blanks in them.
 char separator_of(std::string_view line) {
-  std::string_view rest = line = line.substr(0, std::min(line.find('{'), line.find(" #")));
+  std::string_view rest = line;
   const std::string_view first = take_word(rest);
   if (to_integer(first) && to_real(take_word(rest))) return ' ';
+  // What is outside quotes and tuples, up to a dictionary or a comment.
   std::string outside;
   bool quoted = false;
   bool tuple = false;
   for (const char letter : line) {
     quoted = quoted != (letter == '"');
+    if (quoted) continue;
+    if (letter == '{' || (letter == '#' && outside.ends_with(' '))) break;
     tuple = letter == '(' || (tuple && letter != ')');
-    if (!quoted && !tuple) outside += letter;
+    if (!tuple) outside += letter;
   }
   for (const char separator : {'\t', ';', ',', '|'}) {
     if (outside.find(separator) != std::string::npos) return separator;
   }
   return ' ';
+}
+
+/// Whether a spreadsheet would run this label, were it not for its apostrophes.
+bool looks_like_formula(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of('\'')));
+  return text.find_first_of("=+-@") == 0 && !parse_number(text);
 }
 
 }  // namespace
@@ -86,7 +94,7 @@ const std::vector<std::string_view>& Cells::split(std::string_view line) {
       break;
     }
     std::string_view cell = line.front() == '"' ? take_quoted(line) : take_plain(line);
-    if (cell.starts_with('\'') && looks_like_formula(cell.substr(1))) cell.remove_prefix(1);
+    if (cell.starts_with('\'') && looks_like_formula(cell)) cell.remove_prefix(1);
     cells_.push_back(cell);
   }
   while (!cells_.empty() && cells_.back().empty()) cells_.pop_back();
@@ -102,6 +110,18 @@ bool names_vertices(std::string_view word) {
   std::erase_if(bare, [](char letter) { return letter == '_' || letter == ' '; });
   if (bare.ends_with('1') || bare.ends_with('2')) bare.pop_back();
   return std::ranges::count(names, bare) > 0;
+}
+
+std::string csv_text(const std::string& label, bool quote) {
+  std::string text = looks_like_formula(label) ? "'" + label : label;
+  std::string_view rest = text;
+  const bool number_and_more = to_real(take_word(rest)) && !rest.empty();
+  if (!quote && !text.empty() && text.front() != ' ' && text.back() != ' ' && !number_and_more &&
+      text.find_first_of(",;|({\"\t\r\n#%") == std::string::npos)
+    return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
 }
 
 }  // namespace cavity

@@ -32,4 +32,8 @@ class Cells {
 /// Whether a header would call a column of vertices this.
 bool names_vertices(std::string_view word);
 
+/// The cell that `Cells` and a spreadsheet read as this label. It is quoted as RFC 4180 says, where
+/// that is needed or `quote` asks for it.
+std::string csv_text(const std::string& label, bool quote = false);
+
 }  // namespace cavity

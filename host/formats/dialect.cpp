@@ -32,13 +32,19 @@ bool numbers_its_columns(std::string_view a, std::string_view b, std::span<const
          });
 }
 
+/// It is one even in a flow network, whose vertices have these names.
+bool is_usual_header(std::span<const std::string_view> names) {
+  return names.size() > 1 && lower_case(names[0]) == "source" && lower_case(names[1]) == "target";
+}
+
 /// Columns are taken by name, if two are named as vertices are. `offset` is 1 if the rows start
 /// with their own numbers.
 bool read_header(std::span<const std::string_view> names, std::size_t offset,
                  std::span<const Line> rows, Dialect& dialect) {
   if (names.size() < 2) return false;
-  const bool named = std::ranges::count_if(names, names_vertices) >= 2 &&
-                     !has_label(rows, [&](std::string_view cell) { return cell == names[1]; });
+  const bool named = is_usual_header(names) ||
+                     (std::ranges::count_if(names, names_vertices) >= 2 &&
+                      !has_label(rows, [&](std::string_view cell) { return cell == names[1]; }));
   if (!named && offset == 0 && !numbers_its_columns(names[0], names[1], rows)) return false;
   dialect.ends = {offset, offset + 1};
   dialect.weight = named ? SIZE_MAX : offset + 2;
@@ -66,7 +72,7 @@ bool read_header(std::span<const Line> lines, bool quoted, Dialect& dialect) {
 
 /// Three or four edges with as many columns make a square too, but hardly a symmetric one.
 bool is_matrix(std::span<const Line> rows, std::size_t offset) {
-  if (rows.size() < 3) return false;
+  if (rows.size() < 3 || rows[0].second.size() <= offset) return false;
   const std::size_t size = rows[0].second.size() - offset;
   if (size != rows.size() && size <= sampled_lines - 10) return false;
   for (std::size_t i = 0; i < std::min(rows.size(), size); ++i) {
@@ -79,22 +85,36 @@ bool is_matrix(std::span<const Line> rows, std::size_t offset) {
   return true;
 }
 
-}  // namespace
-
-Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix) {
-  bool quoted = false;
-  std::vector<Line> lines;
-  while (lines.size() < sampled_lines && scanner.next_line()) {
-    quoted = scanner.rest().starts_with('"');
-    lines.emplace_back(scanner.line_number(), cells.split(scanner.rest()));
-    if (lines.back().second.empty()) lines.pop_back();
+/// Whether any line with quotes in it has a label that is not plainly a number.
+bool quotes_a_name(Scanner& scanner, Cells& cells, const Dialect& dialect) {
+  if (!scanner.has('"')) return false;
+  bool found = false;
+  while (!found && scanner.next_raw_line()) {
+    const std::string_view line = scanner.rest();
+    if (line.find('"') == std::string_view::npos) continue;
+    if (line.starts_with(isolated_comment)) {
+      found =
+          !std::ranges::all_of(cells.split(line.substr(isolated_comment.size())), is_plain_integer);
+    } else if (line.find_first_of("#%") != 0 && scanner.line_number() >= dialect.first_line) {
+      const std::vector<std::string_view>& row = cells.split(line);
+      found = std::ranges::any_of(dialect.ends, [&](std::size_t end) {
+        return end < row.size() && !is_plain_integer(row[end]);
+      });
+    }
   }
   scanner.rewind();
+  return found;
+}
+
+/// From the first lines of a file that anyone may have saved.
+Dialect guess_dialect(Scanner& scanner, std::span<const Line> lines, bool quoted,
+                      bool may_be_matrix) {
   Dialect dialect;
   auto first = lines.begin();
   for (auto line = lines.begin();
        line != lines.end() && line - lines.begin() < 10 && !is_numbered(*line, dialect); ++line) {
     if (!read_header(std::span(line, lines.end()), quoted, dialect)) continue;
+    may_be_matrix = may_be_matrix && !is_usual_header(line->second);
     first = line + 1;
     dialect.header_line = line->first;
     dialect.first_line = line->first + 1;
@@ -107,7 +127,8 @@ Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix) {
     const auto& words = line.second;
     if (dialect.header_line > 0) return false;
     const bool other_shape = words.size() != lines.back().second.size();
-    if (dialect.numbered) return other_shape || (!to_integer(words[0]) && !to_integer(words[1]));
+    if (dialect.numbered)
+      return other_shape || (!to_integer(words[0]) && (words.size() < 2 || !to_integer(words[1])));
     return (other_shape && words.size() < 2) || (dialect.weight == 2 && words.size() > 2 &&
                                                  !to_real(words[2]) && !words[2].starts_with('{'));
   };
@@ -127,6 +148,26 @@ Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix) {
         "this looks like an adjacency matrix. Save it as a list of edges or as Matrix Market, or "
         "give --file-format edges if it is such a list");
   }
+  return dialect;
+}
+
+}  // namespace
+
+Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix) {
+  const bool own = scanner.next_raw_line() && scanner.rest().starts_with(count_comment);
+  scanner.rewind();
+  bool quoted = false;
+  std::vector<Line> lines;
+  while (lines.size() < sampled_lines && scanner.next_line()) {
+    quoted = scanner.rest().starts_with('"');
+    lines.emplace_back(scanner.line_number(), cells.split(scanner.rest()));
+    if (lines.back().second.empty()) lines.pop_back();
+  }
+  scanner.rewind();
+  Dialect dialect{.numbered = std::ranges::all_of(
+                      lines, [](const Line& line) { return is_numbered(line, {}); })};
+  if (!own) dialect = guess_dialect(scanner, lines, quoted, may_be_matrix);
+  dialect.numbered = dialect.numbered && !quotes_a_name(scanner, cells, dialect);
   return dialect;
 }
 

@@ -7,6 +7,10 @@
 
 namespace cavity {
 
+/// A list that cavity wrote starts with the first of these, and has no title or header.
+inline constexpr std::string_view count_comment = "# edges listed: ";
+inline constexpr std::string_view isolated_comment = "# isolated vertex: ";
+
 struct Dialect {
   std::size_t first_line = 1;
   /// The header, or else the first edge.

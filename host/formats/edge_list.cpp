@@ -9,9 +9,6 @@
 namespace cavity {
 namespace {
 
-constexpr std::string_view count_comment = "# edges listed: ";
-constexpr std::string_view isolated_comment = "# isolated vertex: ";
-
 class EdgeReader {
  public:
   EdgeReader(Scanner& scanner, FileFormat format)
@@ -38,7 +35,8 @@ class EdgeReader {
       if (line.front() != '#' && line.front() != '%') {
         if (scanner_.line_number() >= dialect_.first_line) add_edge(line);
       } else if (line.starts_with(count_comment)) {
-        announced = to_integer(cells_.split(line.substr(count_comment.size())).at(0));
+        const std::string_view count = split(line.substr(count_comment.size()), ",;\t").front();
+        announced = scanner_.integer(count, "the number of edges", 0, max_vertices);
       } else if (line.starts_with(isolated_comment)) {
         for (const std::string_view label : cells_.split(line.substr(isolated_comment.size())))
           isolated_.push_back(id_of(label));
@@ -176,13 +174,21 @@ std::vector<std::uint32_t> isolated_vertices(const Graph& graph) {
   return isolated;
 }
 
+/// Quotes tell the reader that these are names, although some look like numbers.
+bool needs_quotes(const Labels& labels) {
+  return std::ranges::any_of(
+             labels.names, [](const std::string& name) { return to_integer(name).has_value(); }) &&
+         !std::ranges::all_of(labels.names, is_plain_integer);
+}
+
 void write_edges(Output& out, const Graph& graph, const Labels& labels, char separator) {
+  const bool quote = needs_quotes(labels);
   for (std::size_t e = 0; e < graph.edges.size(); ++e) {
     const auto [u, v] = graph.edges[e];
     if (labels.names.empty()) {
       out.print("{}{}{}", labels[u], separator, labels[v]);
     } else {
-      out.print("{}{}{}", csv_text(labels[u]), separator, csv_text(labels[v]));
+      out.print("{}{}{}", csv_text(labels[u], quote), separator, csv_text(labels[v], quote));
     }
     if (!graph.weights.empty()) out.print("{}{}", separator, graph.weights[e]);
     out.print("\n");
@@ -200,15 +206,16 @@ Instance read_edge_list(Scanner& scanner, FileFormat format) {
 void write_edge_list(Output& out, const Graph& graph, const Labels& labels) {
   out.print("{}{}\n", count_comment, graph.edges.size());
   for (const std::uint32_t v : isolated_vertices(graph))
-    out.print("{}{}\n", isolated_comment, csv_text(labels[v]));
+    out.print("{}{}\n", isolated_comment, csv_text(labels[v], !labels.names.empty()));
   write_edges(out, graph, labels, '\t');
 }
 
 void write_csv(Output& out, const Graph& graph, const Labels& labels) {
   out.print("source,target{}\n", graph.weights.empty() ? "" : ",weight");
   write_edges(out, graph, labels, ',');
+  const bool quote = needs_quotes(labels);
   for (const std::uint32_t v : isolated_vertices(graph))
-    out.print("{},{}\n", csv_text(labels[v]), graph.weights.empty() ? "" : ",");
+    out.print("{},{}\n", csv_text(labels[v], quote), graph.weights.empty() ? "" : ",");
 }
 
 }  // namespace cavity

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "host/formats/dialect.hpp"
 #include "host/formats/formats.hpp"
 #include "host/graph/structure.hpp"
 
@@ -22,7 +23,7 @@ FileFormat by_ending(const std::filesystem::path& file) {
 /// The formats that announce themselves, whatever the file is called.
 FileFormat by_contents(Scanner& scanner) {
   FileFormat format = automatic;
-  while (scanner.next_raw_line()) {
+  while (scanner.next_raw_line() && !scanner.rest().starts_with(count_comment)) {
     const std::string first = lower_case(scanner.word());
     const std::string second = lower_case(scanner.word());
     if (first == "%%matrixmarket") format = mtx;

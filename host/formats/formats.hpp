@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cavity/graph.hpp"
+#include "cavity/text.hpp"
 #include "host/formats/output.hpp"
 #include "host/formats/scanner.hpp"
 
@@ -29,7 +30,7 @@ void write_uai(Output& out, const FactorGraph& graph, const Labels& labels);
 void write_fg(Output& out, const FactorGraph& graph, const Labels& labels);
 
 /// A format that numbers its vertices from 1 keeps other labels in comments at its start, as in
-/// `c label 1 Alice`.
+/// `c label 1 "Alice"`.
 void write_label_comments(Output& out, char comment, const Labels& labels, std::size_t vertices);
 Labels read_label_comments(Scanner& scanner, std::size_t vertices);
 

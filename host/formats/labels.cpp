@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "host/formats/cells.hpp"
 #include "host/formats/formats.hpp"
@@ -151,18 +152,32 @@ void write_label_comments(Output& out, char comment, const Labels& labels, std::
     return;
   }
   for (std::size_t v = 0; v < vertices; ++v)
-    out.print("{} label {} {}\n", comment, v + 1, labels[v]);
+    out.print(fmt::runtime(labels.names.empty() ? "{} label {} {}\n" : "{} label {} \"{}\"\n"),
+              comment, v + 1, labels[v]);
 }
 
 Labels read_label_comments(Scanner& scanner, std::size_t vertices) {
   Labels labels{.first = 1};
+  std::unordered_set<std::string_view> used;
   scanner.rewind();
   while (scanner.next_raw_line() && scanner.word().find_first_of("c#%") == 0) {
     const std::string_view key = scanner.word();
     const std::string_view second = scanner.word();
-    if (key == "labels" && second == "from") labels.first = to_integer(scanner.word()).value_or(1);
+    if (key == "labels" && second == "from") {
+      labels.first = to_integer(scanner.word()).value_or(1);
+      if (labels.first > INT64_MAX - static_cast<std::int64_t>(vertices - 1))
+        scanner.fail("the last label would not fit in 64 bits");
+    }
     if (key != "label" || to_integer(second) != std::ssize(labels.names) + 1) continue;
-    labels.names.emplace_back(split(scanner.rest(), "\n").front());
+    // The name is all that lies between the outermost quotes.
+    const std::string_view rest = scanner.rest();
+    const std::size_t first = rest.find('"') + 1;
+    const std::size_t last = rest.rfind('"');
+    const std::string_view name =
+        first > 0 && last >= first ? rest.substr(first, last - first) : split(rest, "\n").front();
+    if (name.empty() || !used.insert(name).second)
+      scanner.fail("each vertex needs a label of its own");
+    labels.names.emplace_back(name);
   }
   if (labels.names.size() != vertices) labels.names.clear();
   return labels;

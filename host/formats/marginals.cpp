@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "cavity/inference.hpp"
+#include "host/formats/cells.hpp"
 #include "host/formats/output.hpp"
 #include "host/graph/structure.hpp"
 

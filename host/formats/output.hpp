@@ -8,7 +8,6 @@
 #include <string>
 
 #include "cavity/errors.hpp"
-#include "cavity/text.hpp"
 
 namespace cavity {
 
@@ -41,19 +40,5 @@ class Output {
   std::ofstream out_;
   fmt::memory_buffer buffer_;
 };
-
-/// Whether a spreadsheet would run this label, unless an apostrophe came first.
-inline bool looks_like_formula(std::string_view text) {
-  return text.find_first_of("=+-@") == 0 && !parse_number(text);
-}
-
-/// Quoted as RFC 4180 says.
-inline std::string csv_text(const std::string& label) {
-  const std::string text = looks_like_formula(label) ? "'" + label : label;
-  if (text.find_first_of(",;\"\t\r\n#%") == std::string::npos) return label.empty() ? "\"\"" : text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
 
 }  // namespace cavity

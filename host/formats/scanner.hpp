@@ -44,6 +44,12 @@ inline std::optional<std::int64_t> to_integer(std::string_view word) {
   return static_cast<std::int64_t>(real);
 }
 
+/// Whether an integer is printed so, unlike `05` and `5.0`.
+inline bool is_plain_integer(std::string_view word) {
+  const std::optional<std::int64_t> number = to_integer(word);
+  return number && std::to_string(*number) == word;
+}
+
 class Scanner {
  public:
   /// Throws InputError unless this is a file of UTF-8 text.
@@ -82,6 +88,7 @@ class Scanner {
 
   [[nodiscard]] std::size_t size() const { return text_.size(); }
   [[nodiscard]] std::size_t lines() const { return std::ranges::count(text_, line_end_) + 1; }
+  [[nodiscard]] bool has(char letter) const { return text_.find(letter) != std::string::npos; }
   [[nodiscard]] std::size_t line_number() const { return number_; }
   [[nodiscard]] std::string place() const;
   [[noreturn]] void fail(std::string_view cause) const;

@@ -167,7 +167,7 @@ std::vector<int> read_evidence(const std::filesystem::path& file, const Instance
     std::int64_t variable =
         scanner.integer(
             label, "a variable", labels.numbers.empty() ? labels.first : 0,
-            labels.numbers.empty() ? labels.first + std::ssize(evidence) - 1 : INT64_MAX) -
+            labels.numbers.empty() ? labels.first + (std::ssize(evidence) - 1) : INT64_MAX) -
         labels.first;
     if (!labels.numbers.empty())
       variable = scanner.here([&] { return find_vertices(instance, {&label, 1})[0]; });

@@ -1,7 +1,12 @@
 // A mixture of kernels in TOML: a [[kernel]] table for each, with a `weight` and its `rows`.
 #include <fmt/format.h>
+// toml++ 3.3 tells the optimizer that a key follows '[', where a malformed file has none.
+#include <toml++/impl/preprocessor.h>
+#undef TOML_ASSERT_ASSUME
+#define TOML_ASSERT_ASSUME(claim) static_cast<void>(0)
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "cavity/errors.hpp"
@@ -75,7 +80,11 @@ Kernel read_kernel(const toml::node& node, bool alone) {
 }  // namespace
 
 std::vector<Kernel> read_kernels(const std::filesystem::path& file) try {
-  const toml::table document = toml::parse(read_text(file), file.string());
+  // Only comments and names, which are not used, may go beyond ASCII. Elsewhere, toml++ 3.3 takes
+  // some such letters for impossible.
+  std::string text = read_text(file);
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter > 127; }, '?');
+  const toml::table document = toml::parse(text, file.string());
   std::vector<Kernel> kernels;
   for (const auto& [key, value] : document) {
     const std::string name = lower_case(key.str());

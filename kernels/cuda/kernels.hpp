@@ -74,7 +74,7 @@ __device__ inline void sum_moments(const Population& p, std::uint32_t step, std:
 template <class Rule>
 inline constexpr int blocks_per_processor = [] {
   if (Bundled<Rule> || Rule::capacity > 8) return 2;
-  return Rule::stages == 1 && feedback_of<Rule>() <= 1 ? 4 : 3;
+  return Rule::capacity <= 5 && Rule::stages == 1 && feedback_of<Rule>() <= 1 ? 4 : 3;
 }();
 
 /// Updates one chunk and, in the same pass, sums its observables.

@@ -43,7 +43,8 @@ void read_and_rewrite(const fs::path& file, FileFormat format) {
                                       : std::vector{format == automatic ? uai : format}) {
     write_instance(file, instance, other);
     try {
-      const Instance again = read_instance(file, {other});
+      const Instance again =
+          read_instance(file, {other == edges || other == mtx ? automatic : other});
       require(graph ? contents(again) == contents(instance)
                     : again.factors()->states() == instance.factors()->states(),
               "it is the same after writing " + file_format_names()[static_cast<int>(other)]);
