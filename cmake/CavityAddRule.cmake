@@ -28,7 +28,7 @@ function(_cavity_add_per_set target header driver declaration)
     set(sets baseline avx2 avx512)
     # Highway asks for AES and CLMUL before it picks AVX2; no kernel uses them.
     set(baseline -march=x86-64 -mssse3 -O2)  # rarely run, and twice as quick to compile
-    set(avx2 -march=x86-64-v3 -maes -mpclmul)
+    set(avx2 -march=x86-64-v3 -mtune=znver3 -maes -mpclmul)
     set(avx512 -march=x86-64-v4 -maes -mpclmul)
   else()
     set(sets baseline)

@@ -115,12 +115,18 @@ target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
 set(references carried channel clauses code constraint glauber pair peeling potts propagation)
 list(TRANSFORM references REPLACE .+ reference/\\0.cpp)
 target_sources(cavity_host PRIVATE ${references})
-set_source_files_properties(${references} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-if(CAVITY_SANITIZE)
+if(NOT CAVITY_SANITIZE)
+  set_source_files_properties(${references} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+else()
   # The fuzzer is guided by the coverage of the readers alone.
   get_target_property(readers cavity_host SOURCES)
   list(FILTER readers INCLUDE REGEX "^(formats|io|ledger)/|/(instance|structure|tables).cpp")
-  set_source_files_properties(${readers} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  set_source_files_properties(${readers} PROPERTIES
+    COMPILE_OPTIONS "-O1;-fsanitize=fuzzer-no-link" SKIP_PRECOMPILE_HEADERS ON)
+  # The rest runs briefly, so it is compiled quickly.
+  target_compile_options(cavity_host PRIVATE -O0)
+  target_precompile_headers(cavity_host PRIVATE
+    <algorithm> <cmath> <filesystem> <functional> <map> <fmt/format.h> <fmt/ranges.h>)
 endif()
 # Eigen's own SIMD would round differently on different processors.
 target_compile_definitions(cavity_host PRIVATE

@@ -50,6 +50,17 @@ TEST(Lanes, LogarithmIsGoodToFloatPrecision) {
   }
 }
 
+TEST(Lanes, AWordAndItsSecondAreIndependentToAFewIn2To32) {
+  for (const std::uint32_t first : {1000U, 70'001U, 3'000'000U}) {
+    for (const std::uint32_t second : {50'000U, 123'456'789U, 1U << 31, 4'000'000'000U}) {
+      int inside = 0;
+      for (std::int32_t word = 0; word < static_cast<std::int32_t>(first); ++word)
+        inside += static_cast<std::uint32_t>(kernels::second_word(word)) < second ? 1 : 0;
+      EXPECT_NEAR(inside, first * (second * 0x1p-32), 5);
+    }
+  }
+}
+
 TEST(Lanes, RotatesByEveryAmount) {
   for (int n = 2; n <= 128; ++n) {
     for (int amount = 0; amount < 3 * n; ++amount) {

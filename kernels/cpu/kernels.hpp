@@ -37,6 +37,7 @@ __attribute__((flatten)) void start_chunks(const Population& p, std::uint32_t fi
 CAVITY_INLINE double sum_lanes(const std::array<float, tile_size>& lanes) {
   std::array<double, tile_size> sums;
   for (std::uint32_t lane = 0; lane < tile_size; ++lane) sums[lane] = lanes[lane];
+#pragma GCC unroll 5
   for (std::uint32_t half = tile_size / 2; half > 0; half /= 2) {
     for (std::uint32_t lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
   }
@@ -61,18 +62,21 @@ class Sweep {
         export_(p.exporting(step)),
         prefetch_(exceeds(p, cached_bytes)),
         // Less than a cache line at a time would overflow the write-combining buffers.
-        stream_(sizeof(Float) == 64 && !select_ && exceeds(p, streamed_bytes)) {}
+        stream_(lane_count == line_floats && !select_ && exceeds(p, streamed_bytes)) {}
 
   CAVITY_INLINE void run(std::uint32_t first, std::uint32_t last) {
     Tile next = locate(first * chunk_tiles);
     for (std::uint32_t chunk = first; chunk < last; ++chunk) {
-      for (int i = 0; i < summed_; ++i) totals_[i] = {};
       for (std::uint32_t index = chunk * chunk_tiles; index < (chunk + 1) * chunk_tiles; ++index) {
         Tile tile = next;
         if (index + 1 < last * chunk_tiles) next = locate(index + 1);
-        update(index, tile);
+        update(index, tile, next);
       }
-      for (int i = 0; i < summed_; ++i) p_.put_sum(step_, i, chunk, sum_lanes(totals_[i]));
+      for (int i = 0; i < summed_; ++i) {
+        p_.put_sum(step_, i, chunk, sum_lanes(totals_[i]));
+        for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count)
+          Float(0.0F).store(&totals_[i][lane]);
+      }
       if constexpr (Bundled<Rule>) sum_moments(chunk);
     }
     if (stream_) hwy::FlushStream();
@@ -89,7 +93,7 @@ class Sweep {
     return !Bundled<Rule> && p.stride() * p.shape.width * sizeof(float) > bytes;
   }
 
-  /// Finds a tile's inputs, one tile ahead of their use, and starts to fetch them.
+  /// Finds a tile's inputs, one tile ahead of their use.
   CAVITY_INLINE Tile locate(std::uint32_t index) {
     const std::uint32_t member = index * tile_size;
     std::uint32_t* inputs = scratch_.inputs + std::size_t{index % 2} * p_.slot_count;
@@ -105,13 +109,10 @@ class Sweep {
     constexpr bool mixes = requires { Rule::mixes; };
     for (int slot = measure_ || mixes ? 0 : neighbors * fan_of<Rule>(p_); slot < slots; ++slot) {
       inputs[slot] = first_input(p_.slots[slot], member, p_.members, p_.run_bits());
-      if (!prefetch_) continue;
-      for (int x = 0; x < Rule::width(constants_); ++x) {
-        const float* row = p_.buffers[step_ % 2] + x * p_.stride() + inputs[slot];
-        __builtin_prefetch(row);
-        __builtin_prefetch(row + tile_size / 2);
-        __builtin_prefetch(row + tile_size - 1);
-      }
+      // `Source::read` fetches the rest, and within a run this line too.
+      if (!prefetch_ || member % (1U << p_.run_bits()) != 0) continue;
+      for (int x = 0; x < Rule::width(constants_); ++x)
+        __builtin_prefetch(p_.buffers[step_ % 2] + x * p_.stride() + inputs[slot]);
     }
     return {member,
             slots,
@@ -124,7 +125,7 @@ class Sweep {
             selection_words_.data()};
   }
 
-  CAVITY_INLINE void update(std::uint32_t index, const Tile& tile) {
+  CAVITY_INLINE void update(std::uint32_t index, const Tile& tile, const Tile& next) {
     int draws = Rule::member_draws + Rule::input_draws * tile.children;
     if constexpr (requires { Rule::draws(constants_, 0, 0); }) {
       draws = Rule::draws(constants_, step_ % Rule::stages, tile.children);
@@ -137,8 +138,9 @@ class Sweep {
     float* to = p_.buffers[(step_ + 1) % 2];
 
     for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-      Source<Rule> source{{},    p_,   constants_, tile,    from + lane, to,     stride,
-                          step_, lane, measure_,   select_, export_,     stream_};
+      const std::uint32_t* ahead = prefetch_ && lane % line_floats == 0 ? next.firsts : nullptr;
+      Source<Rule> source{{},     p_,    constants_, tile,     ahead,   from + lane, to,
+                          stride, step_, lane,       measure_, select_, export_,     stream_};
       Sums<Rule, SimdLanes> sums;
       run_stage<Rule>(constants_, step_, source, sums);
       for (int i = 0; i < Rule::observables; ++i) {

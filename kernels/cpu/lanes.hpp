@@ -57,6 +57,11 @@ struct Vector {
   CAVITY_INLINE friend Vector lesser(Vector a, Vector b) { return hn::Min(a.raw, b.raw); }
   CAVITY_INLINE friend Vector greater(Vector a, Vector b) { return hn::Max(a.raw, b.raw); }
   CAVITY_INLINE friend Vector select(Mask mask, Vector yes, Vector no) {
+    // Before AVX-512, g++ would test each byte of the mask again for a blend of integers.
+    if constexpr (std::is_integral_v<T> && HWY_TARGET > HWY_AVX3) {
+      const Vector bits = hn::VecFromMask(Tag(), hn::RebindMask(Tag(), mask.raw));
+      return (yes & bits) | hn::AndNot(bits.raw, no.raw);
+    }
     return hn::IfThenElse(hn::RebindMask(Tag(), mask.raw), yes.raw, no.raw);
   }
 };
@@ -87,6 +92,10 @@ CAVITY_INLINE Vector<std::int32_t> look_up(const std::int32_t* table, Vector<std
 /// For an integer k in the normal range.
 CAVITY_INLINE Vector<float> two_to(Vector<float> k) {
   return from_bits(hn::ShiftLeft<23>(to_bits(k + (0x1p23F + 127)).raw));
+}
+
+CAVITY_INLINE Vector<std::int32_t> wrapped_product(Vector<std::int32_t> a, std::int32_t b) {
+  return a * b;
 }
 
 template <int Count>

@@ -11,6 +11,8 @@ namespace cavity::kernels::HWY_NAMESPACE {
 using Float = SimdLanes::Float;
 using Int = SimdLanes::Int;
 
+inline constexpr std::uint32_t line_floats = 16;
+
 /// What the vectors of one tile share.
 struct Tile {
   std::uint32_t first_member;
@@ -54,6 +56,9 @@ struct Source : SimdLanes {
   const Population& population;
   const typename Rule::Constants& constants;
   const Tile& tile;
+  /// The next tile's `firsts`, if this vector is to fetch a cache line of each row for it. In one
+  /// burst for the whole tile, the requests would overflow the queue and stall the arithmetic.
+  const std::uint32_t* ahead;
   const float* buffer;  ///< advanced to this vector's lane
   float* output;
   std::size_t stride;
@@ -89,6 +94,10 @@ struct Source : SimdLanes {
 
   CAVITY_INLINE void read_neighbor(int slot, Part& member) const {
     load<Rule>(constants, buffer + tile.firsts[slot], stride, member);
+    if (ahead != nullptr) {
+      const float* line = buffer + ahead[slot] + line_floats - 1;
+      for (int x = 0; x < Rule::width(constants); ++x) __builtin_prefetch(line + x * stride);
+    }
   }
 
   CAVITY_INLINE void read(int input, Part& member) const {
@@ -129,6 +138,10 @@ struct Source : SimdLanes {
       load<Rule>(constants, to + tile.first_member + lane, stride, old);
       apply_selection<Rule, SimdLanes>(population, constants,
                                        Int::load(tile.selection_words + lane), old, part);
+    }
+    if (ahead != nullptr && !past_cache) {
+      const float* line = to + tile.first_member + lane + tile_size;
+      for (int x = 0; x < Rule::width(constants); ++x) __builtin_prefetch(line + x * stride, 1);
     }
     store<Rule>(constants, part, tile.first_member + lane, to, stride, past_cache);
   }

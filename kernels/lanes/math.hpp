@@ -32,6 +32,14 @@ CAVITY_INLINE auto uniform(Int word) {
   return (to_float(top_bits<23>(word)) + 0.5F) * 0x1p-23F;
 }
 
+/// A second uniform word from one, for a choice among intervals. The pairs form a lattice, and
+/// since no partial quotient of 1812433253/2³² exceeds 2, each rectangle has its share of them to
+/// about 1e-8. That is finer than the floats that the choices then meet.
+template <class Int>
+CAVITY_INLINE Int second_word(Int word) {
+  return wrapped_product(word, 1812433253);
+}
+
 /// Natural logarithm of a positive normal number: x = 2^e m with m in [√½, √2), and
 /// log m = 2 atanh((m − 1)/(m + 1)).
 template <class Float>

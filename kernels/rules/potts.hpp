@@ -56,6 +56,11 @@ struct PottsRule {
     return Extent == any_alphabet ? c.given.q : Extent;
   }
 
+  /// Two children share a word.
+  CAVITY_INLINE static int draws(const Constants& /*c*/, int /*stage*/, int inputs) {
+    return member_draws + (inputs + 1) / 2;
+  }
+
   CAVITY_INLINE static void prepare(const Parameters& given, double eps, Constants& c) {
     const int q = given.q;
     const double same = q * (1 - eps);
@@ -142,11 +147,13 @@ struct PottsRule {
       variate = variate + (normalize(width(c), eta) * mass - 1.0F);
       mass = 1;
     };
+    typename Source::Int word = 0;
     for (int i = 0; i < source.inputs(); ++i) {
       if (i > 0 && i % rescale_every == 0) rescale();
       Vector<Float> child;
       source.read(i, child);
-      recolor(c, source.draw(), child);
+      word = i % 2 == 0 ? source.draw() : second_word(word);
+      recolor(c, word, child);
       CAVITY_UNROLL
       for (int x = 0; x < width(c); ++x) {
         if constexpr (Hard) {
