@@ -46,6 +46,7 @@ add_library(cavity_host OBJECT
   graph/structure.cpp
   io/degree_law.cpp
   io/estimate.cpp
+  io/files.cpp
   io/kernel_file.cpp
   io/matrix_file.cpp
   io/npy.cpp
@@ -54,7 +55,6 @@ add_library(cavity_host OBJECT
   io/table_file.cpp
   io/text.cpp
   ledger/checkpoint.cpp
-  ledger/files.cpp
   ledger/ledger.cpp
   ledger/saved.cpp
   limit/depths.cpp

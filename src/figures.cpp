@@ -10,6 +10,7 @@
 #include <numbers>
 #include <set>
 
+#include "cavity/threshold.hpp"
 #include "src/formats.hpp"
 
 namespace cavity::program {
@@ -187,7 +188,11 @@ Figure threshold_figure(std::span<const Row> rows, std::span<const Row> branch) 
   if (count_values(rows, x) > 1) {
     Panel panel{x, vary};
     add_series(panel, rows, x, "threshold", by);
-    add_series(panel, rows, x, "kesten_stigum", others, Style::curve, "Kesten-Stigum");
+    const auto is_linear = [](const Row& row) {
+      return cell_in(row, "kind") == Cell(to_string(Kind::kesten_stigum));
+    };
+    if (std::ranges::none_of(rows, is_linear))
+      add_series(panel, rows, x, "kesten_stigum", others, Style::curve, "Kesten-Stigum");
     return {panel};
   }
   // Where Ψ is not known at a transition, it is marked on the axis.
@@ -242,7 +247,7 @@ Figure collapse_figure(std::span<const Row> rows) {
   if (count_values(rows, "equations") == rows.size()) std::erase(by, "equations");
   Panel plain{"alpha", "core probability"};
   add_series(plain, rows, "alpha", "core_probability", by);
-  Panel collapse{"r a - b kappa N^(-1/6)", "core probability"};
+  Panel collapse{"scaled distance from the threshold", "core probability"};
   add_series(collapse, rows, "scaled", "core_probability", by, Style::points);
   if (collapse.series.empty()) return {plain};
   for (Series& series : collapse.series)

@@ -8,6 +8,7 @@
 
 #include "cavity/checkpoint.hpp"
 #include "cavity/errors.hpp"
+#include "cavity/files.hpp"
 #include "cavity/text.hpp"
 
 namespace cavity::program {

@@ -14,8 +14,8 @@
 #include <set>
 #include <sstream>
 
-#include "cavity/checkpoint.hpp"
 #include "cavity/errors.hpp"
+#include "cavity/files.hpp"
 #include "cavity/text.hpp"
 #include "src/formats.hpp"
 

@@ -49,8 +49,10 @@ int run_generate(Arguments arguments) {
   const std::optional<std::string> truth = arguments.text("--truth");
   if (truth) check_writable(arguments, "--truth", *truth);
   const Instance instance = generate(points.front(), read_seed(arguments, "--graph-seed"));
-  if (truth) write_truth(*truth, instance);
+  if (truth && instance.planted.empty())
+    throw InputError("--truth needs planted states; give sbm or --planted");
   write_instance(target, instance, read_file_format(arguments, "--to-format"));
+  if (truth) write_truth(*truth, instance);
   return exit_status::ok;
 }
 

@@ -43,7 +43,7 @@ double read_time_limit(const Arguments& arguments) {
 }
 
 std::string time_text(double seconds) {
-  if (seconds < 100) return fmt::format("{:.0f} s", seconds);
+  if (seconds < 100) return fmt::format("{:.0f} s", std::floor(seconds) + 1);
   return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60)
                         : fmt::format("{:.1f} h", seconds / 3600);
 }

@@ -69,6 +69,13 @@ TEST_F(GraphFile, EveryUsualListGivesTheSameGraph) {
   }
   EXPECT_EQ(shown(read("g", "%%MatrixMarket matrix coordinate pattern general\n2 3 2\n1 1\n2 3\n")),
             "c1-r1 c3-r2 5");
+  EXPECT_EQ(shown(read("g", "source a\nsource target\na b\n")), "a-b a-source source-target 4");
+  EXPECT_EQ(shown(read("g", "source,target,1\na,target,2\n")), "a-target:2 source-target:1 3");
+  EXPECT_EQ(shown(read("g", "from,to\nRoom #1,Room #2\nRoom #2,C\n")),
+            "C-Room #2 Room #1-Room #2 3");
+  EXPECT_EQ(shown(read("g", "1,2 # a, b\n2,3\n")), "1-2 2-3 3");
+  EXPECT_EQ(shown(read("g", "1 2,3 4\n")), "1 2-3 4 2");
+  EXPECT_EQ(shown(read("g", "from,to\n007,7\n7,8\n")), "007-7 7-8 3");
   EXPECT_EQ(shown(read("g", "node1 node2\nnode2 node3\n")), "node1-node2 node2-node3 3");
   EXPECT_EQ(shown(read("g", "(0, 0) (0, 1) {}\n")), "(0, 0)-(0, 1) 2");
 }
@@ -179,6 +186,7 @@ TEST_F(GraphFile, AMistakeGetsItsLine) {
            {"g.txt", "# edges listed: \n1 2\n", "line 1: the line ends before the number of edges"},
            {"g.txt", "title\n1\n", "line 2: an edge needs two vertices"},
            {"g.csv", "x,y,from,to\n1\n2\n3\n", "line 2: an edge needs two vertices"},
+           {"g.csv", "a,b\n\"b,c\n", "line 2: a quote is not closed"},
            {"g.txt", "", "no edge"},
            {"g.col", "c label 1 a\nc label 2 a\np edge 2 0\n", "line 2: each vertex needs a label"},
            {"g.col", "c labels from 9223372036854775807\np edge 2 0\n", "line 1: the last label"},

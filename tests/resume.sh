@@ -56,7 +56,16 @@ full-disk)
       cat >err || [[ $? == 1 ]]
     grep "could not write" err
   done
+  "$cavity" graph generate --degree 3 --n 1000 --to graph.csv
+  cp graph.csv copy.csv
+  (ulimit -f 1 && exec "$cavity" graph convert graph.csv --to graph.csv --force) 2>&1 | cat >err && exit 1
+  cmp graph.csv copy.csv
   "$cavity" "${scan[@]}" --output out.csv --checkpoint kept
+  same whole.csv out.csv
+  # Neither a power cut's zeros nor a file of the user's is damage.
+  head -c 4096 /dev/zero >>kept/journal.0
+  cp whole.csv kept/journal.csv
+  "$cavity" "${scan[@]}" --output out.csv --checkpoint kept --max-time 1e-9
   same whole.csv out.csv
   ;;
 processes)

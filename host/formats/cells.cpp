@@ -13,7 +13,10 @@ namespace {
 char separator_of(std::string_view line) {
   std::string_view rest = line;
   const std::string_view first = take_word(rest);
-  if (to_integer(first) && to_real(take_word(rest))) return ' ';
+  const std::string_view second = take_word(rest);
+  // A decimal comma can only be in the last column.
+  const bool parted = second.find(',') != std::string_view::npos && !take_word(rest).empty();
+  if (to_integer(first) && to_real(second) && !parted) return ' ';
   // What is outside quotes and tuples, up to a dictionary or a comment.
   std::string outside;
   bool quoted = false;
@@ -21,7 +24,7 @@ char separator_of(std::string_view line) {
   for (const char letter : line) {
     quoted = quoted != (letter == '"');
     if (quoted) continue;
-    if (letter == '{' || (letter == '#' && outside.ends_with(' '))) break;
+    if (letter == '{' || (letter == ' ' && outside.ends_with(" #"))) break;
     tuple = letter == '(' || (tuple && letter != ')');
     if (!tuple) outside += letter;
   }
@@ -39,7 +42,7 @@ bool looks_like_formula(std::string_view text) {
 
 }  // namespace
 
-Cells::Cells(Scanner& scanner) {
+Cells::Cells(Scanner& scanner) : scanner_(scanner) {
   scanner.set_comments("#%");
   std::map<char, int> votes;
   for (int line = 0; line < 100 && scanner.next_line(); ++line) {
@@ -57,6 +60,7 @@ std::string_view Cells::take_quoted(std::string_view& line) {
     doubled = true;
     end += 2;
   }
+  if (end == std::string_view::npos) scanner_.fail("a quote is not closed on its line");
   const std::string_view cell = line.substr(1, end - 1);
   line.remove_prefix(std::min(line.size(), cell.size() + 2));
   take_plain(line);
@@ -77,8 +81,14 @@ std::string_view Cells::take_plain(std::string_view& line) const {
   std::string_view cell = line.substr(0, end);
   line.remove_prefix(std::min(line.size(), end + 1));
   if (by_blanks()) return cell;
-  cell = cell.substr(0, cell.find(" #"));
   while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+  // A comment may follow a number. In a name such as `Room #1`, the sign is text.
+  std::string_view rest = cell;
+  const std::string_view first = take_word(rest);
+  if (take_word(rest).starts_with('#') && to_real(first)) {
+    line = {};
+    return first;
+  }
   return cell;
 }
 

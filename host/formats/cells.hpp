@@ -24,6 +24,7 @@ class Cells {
   std::string_view take_quoted(std::string_view& line);
   std::string_view take_plain(std::string_view& line) const;
 
+  const Scanner& scanner_;
   char separator_ = ' ';
   std::vector<std::string_view> cells_;
   std::deque<std::string> unquoted_;

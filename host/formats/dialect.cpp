@@ -14,7 +14,8 @@ using Line = std::pair<std::size_t, std::vector<std::string_view>>;
 
 bool is_numbered(const Line& line, const Dialect& dialect) {
   return std::ranges::all_of(dialect.ends, [&](std::size_t end) {
-    return end < line.second.size() ? to_integer(line.second[end]).has_value() : end > 0;
+    return end < line.second.size() ? to_integer(line.second[end]) && !is_padded(line.second[end])
+                                    : end > 0;
   });
 }
 
@@ -32,19 +33,20 @@ bool numbers_its_columns(std::string_view a, std::string_view b, std::span<const
          });
 }
 
-/// It is one even in a flow network, whose vertices have these names.
+/// On the first line of a CSV, this is a header even if vertices have these names.
 bool is_usual_header(std::span<const std::string_view> names) {
-  return names.size() > 1 && lower_case(names[0]) == "source" && lower_case(names[1]) == "target";
+  return names.size() > 1 && lower_case(names[0]) == "source" && lower_case(names[1]) == "target" &&
+         (names.size() == 2 || !to_real(names[2]));
 }
 
 /// Columns are taken by name, if two are named as vertices are. `offset` is 1 if the rows start
 /// with their own numbers.
 bool read_header(std::span<const std::string_view> names, std::size_t offset,
-                 std::span<const Line> rows, Dialect& dialect) {
+                 std::span<const Line> rows, bool usual, Dialect& dialect) {
   if (names.size() < 2) return false;
-  const bool named = is_usual_header(names) ||
-                     (std::ranges::count_if(names, names_vertices) >= 2 &&
-                      !has_label(rows, [&](std::string_view cell) { return cell == names[1]; }));
+  const bool named =
+      usual || (std::ranges::count_if(names, names_vertices) >= 2 &&
+                !has_label(rows, [&](std::string_view cell) { return cell == names[1]; }));
   if (!named && offset == 0 && !numbers_its_columns(names[0], names[1], rows)) return false;
   dialect.ends = {offset, offset + 1};
   dialect.weight = named ? SIZE_MAX : offset + 2;
@@ -62,12 +64,22 @@ bool read_header(std::span<const std::string_view> names, std::size_t offset,
 }
 
 /// pandas and R number their rows, under an empty name or, in R's quoted tables, under none.
-bool read_header(std::span<const Line> lines, bool quoted, Dialect& dialect) {
+bool read_header(std::span<const Line> lines, bool quoted, bool usual, Dialect& dialect) {
   const std::span<const std::string_view> names = lines.front().second;
   const std::span<const Line> rows = lines.subspan(1);
   const bool unnamed = names.front().empty();
   const bool one_short = quoted && !rows.empty() && rows[0].second.size() == names.size() + 1;
-  return read_header(names.subspan(unnamed ? 1 : 0), unnamed || one_short ? 1 : 0, rows, dialect);
+  return read_header(names.subspan(unnamed ? 1 : 0), unnamed || one_short ? 1 : 0, rows, usual,
+                     dialect);
+}
+
+/// Whether the line before this one has its shape, and shares a vertex with the rest of the list.
+bool follows_an_edge(std::span<const Line> lines, std::size_t index) {
+  if (index == 0 || lines[index - 1].second.size() != lines[index].second.size()) return false;
+  const std::vector<std::string_view>& before = lines[index - 1].second;
+  return before.size() > 1 && has_label(lines.subspan(index), [&](std::string_view cell) {
+           return !to_real(cell) && !cell.empty() && (cell == before[0] || cell == before[1]);
+         });
 }
 
 /// Three or four edges with as many columns make a square too, but hardly a symmetric one.
@@ -107,13 +119,16 @@ bool quotes_a_name(Scanner& scanner, Cells& cells, const Dialect& dialect) {
 }
 
 /// From the first lines of a file that anyone may have saved.
-Dialect guess_dialect(Scanner& scanner, std::span<const Line> lines, bool quoted,
-                      bool may_be_matrix) {
+Dialect guess_dialect(Scanner& scanner, const Cells& cells, std::span<const Line> lines,
+                      bool quoted, bool may_be_matrix) {
   Dialect dialect;
   auto first = lines.begin();
   for (auto line = lines.begin();
        line != lines.end() && line - lines.begin() < 10 && !is_numbered(*line, dialect); ++line) {
-    if (!read_header(std::span(line, lines.end()), quoted, dialect)) continue;
+    const bool usual = line == lines.begin() && !cells.by_blanks() && is_usual_header(line->second);
+    if (follows_an_edge(lines, line - lines.begin()) ||
+        !read_header(std::span(line, lines.end()), quoted, usual, dialect))
+      continue;
     may_be_matrix = may_be_matrix && !is_usual_header(line->second);
     first = line + 1;
     dialect.header_line = line->first;
@@ -166,7 +181,7 @@ Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix) {
   scanner.rewind();
   Dialect dialect{.numbered = std::ranges::all_of(
                       lines, [](const Line& line) { return is_numbered(line, {}); })};
-  if (!own) dialect = guess_dialect(scanner, lines, quoted, may_be_matrix);
+  if (!own) dialect = guess_dialect(scanner, cells, lines, quoted, may_be_matrix);
   dialect.numbered = dialect.numbered && !quotes_a_name(scanner, cells, dialect);
   return dialect;
 }

@@ -11,6 +11,11 @@ namespace cavity {
 inline constexpr std::string_view count_comment = "# edges listed: ";
 inline constexpr std::string_view isolated_comment = "# isolated vertex: ";
 
+/// `007` is a name, and not the vertex 7.
+inline bool is_padded(std::string_view label) {
+  return label.size() > 1 && label[0] == '0' && label[1] >= '0' && label[1] <= '9';
+}
+
 struct Dialect {
   std::size_t first_line = 1;
   /// The header, or else the first edge.

@@ -54,6 +54,9 @@ class EdgeReader {
 
  private:
   std::int64_t id_of(std::string_view label) {
+    if (dialect_.numbered && is_padded(label))
+      scanner_.fail(fmt::format("'{}' is a name in a list of numbers; quote it, or drop its zeros",
+                                label.substr(0, 40)));
     if (dialect_.numbered)
       return scanner_.integer(label, "a vertex, in a list of numbered ones,", INT64_MIN, INT64_MAX);
     if (label.empty()) scanner_.fail("a vertex has no label");

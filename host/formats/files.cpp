@@ -65,6 +65,30 @@ Instance read_as(FileFormat format, Scanner& scanner) {
   }
 }
 
+void write_as(FileFormat format, Output& out, const Instance& instance,
+              const std::filesystem::path& file) {
+  if (const Graph* graph = instance.graph()) {
+    constexpr std::array writers{write_edge_list, write_edge_list, write_csv,
+                                 write_gset,      write_dimacs,    write_matrix_market};
+    if (format >= cnf)
+      throw InputError(fmt::format(
+          "{}: a graph is written as a list of edges, .csv, .gset, .col or .mtx", file.string()));
+    if (instance.listing.conflicts > 0) {
+      throw InputError(
+          "the weights of some repeated edges differ, and merging would lose them; give "
+          "--multigraph");
+    }
+    writers.at(static_cast<std::size_t>(format))(out, *graph, instance.labels);
+  } else {
+    constexpr std::array writers{write_cnf, write_alist, write_uai, write_fg};
+    if (format < cnf)
+      throw InputError(
+          fmt::format("{}: a factor graph is written as .cnf, .alist, .uai or .fg", file.string()));
+    writers.at(static_cast<std::size_t>(format) - static_cast<std::size_t>(cnf))(
+        out, *instance.factors(), instance.labels);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> file_format_names() {
@@ -99,28 +123,7 @@ void write_instance(const std::filesystem::path& file, const Instance& instance,
         throw InputError(fmt::format("{}: {} files are not written", file.string(), ending));
     }
   }
-  Output out(file);
-  if (const Graph* graph = instance.graph()) {
-    constexpr std::array writers{write_edge_list, write_edge_list, write_csv,
-                                 write_gset,      write_dimacs,    write_matrix_market};
-    if (format >= cnf)
-      throw InputError(fmt::format(
-          "{}: a graph is written as a list of edges, .csv, .gset, .col or .mtx", file.string()));
-    if (instance.listing.conflicts > 0) {
-      throw InputError(
-          "the weights of some repeated edges differ, and merging would lose them; give "
-          "--multigraph");
-    }
-    writers.at(static_cast<std::size_t>(format))(out, *graph, instance.labels);
-  } else {
-    constexpr std::array writers{write_cnf, write_alist, write_uai, write_fg};
-    if (format < cnf)
-      throw InputError(
-          fmt::format("{}: a factor graph is written as .cnf, .alist, .uai or .fg", file.string()));
-    writers.at(static_cast<std::size_t>(format) - static_cast<std::size_t>(cnf))(
-        out, *instance.factors(), instance.labels);
-  }
-  out.close();
+  write_text(file, [&](Output& out) { write_as(format, out, instance, file); });
 }
 
 }  // namespace cavity

@@ -139,11 +139,11 @@ void write_truth(const std::filesystem::path& file, const Instance& instance) {
 
 void write_states(const std::filesystem::path& file, const Instance& instance,
                   std::span<const int> states) {
-  Output out(file);
-  out.print("variable,state\n");
-  for (std::size_t v = 0; v < states.size(); ++v)
-    out.print("{},{}\n", csv_text(instance.labels[v]), states[v]);
-  out.close();
+  write_text(file, [&](Output& out) {
+    out.print("variable,state\n");
+    for (std::size_t v = 0; v < states.size(); ++v)
+      out.print("{},{}\n", csv_text(instance.labels[v]), states[v]);
+  });
 }
 
 void write_label_comments(Output& out, char comment, const Labels& labels, std::size_t vertices) {
@@ -169,12 +169,11 @@ Labels read_label_comments(Scanner& scanner, std::size_t vertices) {
         scanner.fail("the last label would not fit in 64 bits");
     }
     if (key != "label" || to_integer(second) != std::ssize(labels.names) + 1) continue;
-    // The name is all that lies between the outermost quotes.
-    const std::string_view rest = scanner.rest();
-    const std::size_t first = rest.find('"') + 1;
-    const std::size_t last = rest.rfind('"');
-    const std::string_view name =
-        first > 0 && last >= first ? rest.substr(first, last - first) : split(rest, "\n").front();
+    std::string_view name = scanner.rest();
+    while (!name.empty() && is_blank(name.front())) name.remove_prefix(1);
+    while (!name.empty() && is_blank(name.back())) name.remove_suffix(1);
+    if (name.size() > 1 && name.starts_with('"') && name.ends_with('"'))
+      name = name.substr(1, name.size() - 2);
     if (name.empty() || !used.insert(name).second)
       scanner.fail("each vertex needs a label of its own");
     labels.names.emplace_back(name);

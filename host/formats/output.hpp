@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cavity/errors.hpp"
+#include "cavity/files.hpp"
 
 namespace cavity {
 
@@ -15,7 +16,6 @@ class Output {
  public:
   explicit Output(std::filesystem::path file) : file_(std::move(file)) {}
 
-  /// The file is not touched before the first megabyte, so a refusal leaves it as it was.
   template <class... Arguments>
   void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
     fmt::format_to(fmt::appender(buffer_), format, std::forward<Arguments>(arguments)...);
@@ -40,5 +40,15 @@ class Output {
   std::ofstream out_;
   fmt::memory_buffer buffer_;
 };
+
+/// Replaces the file whole with what `print(out)` prints, or leaves it as it was.
+inline void write_text(const std::filesystem::path& file,
+                       const std::function<void(Output&)>& print) {
+  replace_file(file, [&](const std::filesystem::path& draft) {
+    Output out(draft);
+    print(out);
+    out.close();
+  });
+}
 
 }  // namespace cavity

@@ -16,6 +16,7 @@
 #include <unordered_map>
 
 #include "cavity/errors.hpp"
+#include "cavity/files.hpp"
 
 namespace cavity {
 namespace {
@@ -59,8 +60,11 @@ static_assert(sizeof(Header) == 24 && std::endian::native == std::endian::little
 }
 
 [[noreturn]] void refuse_damaged(const fs::path& file) {
-  refuse(file.parent_path(), fmt::format("is damaged in {}. Remove the folder to start again",
-                                         file.filename().string()));
+  const std::string name = file.filename().string();
+  refuse(file.parent_path(),
+         fmt::format("is damaged in {}. Remove {}", name,
+                     name == "manifest" ? "the folder to start again"
+                                        : "that file, and its work is done again"));
 }
 
 struct Record {
@@ -73,6 +77,8 @@ std::optional<Record> read_record(std::istream& in, const fs::path& file) {
   const std::uintmax_t left = fs::file_size(file) - static_cast<std::uintmax_t>(in.tellg());
   Header header;
   if (!in.read(reinterpret_cast<char*>(&header), sizeof header)) return std::nullopt;
+  // After a power cut, a file may end in zeros.
+  if (header.bytes() == Header().bytes()) return std::nullopt;
   if (header.own_crc != header.expected_crc()) refuse_damaged(file);
   if (header.size > left - sizeof header) return std::nullopt;
   Record record{header.key, std::string(header.size, 0)};
@@ -124,7 +130,12 @@ void check_same(const fs::path& folder, const Checkpoint::Settings& stored,
 std::vector<fs::path> files_named(const fs::path& folder, std::string_view prefix) {
   std::vector<fs::path> files;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.path().filename().string().starts_with(prefix)) files.push_back(entry.path());
+    // A user's own `journal.csv` is none of them.
+    const std::string name = entry.path().filename().string();
+    const bool numbered =
+        name.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos;
+    if (name.starts_with(prefix) && (numbered || prefix == ".draft."))
+      files.push_back(entry.path());
   }
   return files;
 }

@@ -56,11 +56,11 @@ CAVITY_INLINE std::int32_t look_up(const std::int32_t* table, std::int32_t index
   return table[index];
 }
 
-/// The leading `Count` bits of a word, as a non-negative integer.
 CAVITY_INLINE std::int32_t wrapped_product(std::int32_t a, std::int32_t b) {
   return static_cast<std::int32_t>(static_cast<std::uint32_t>(a) * static_cast<std::uint32_t>(b));
 }
 
+/// The leading `Count` bits of a word, as a non-negative integer.
 template <int Count>
 CAVITY_INLINE std::int32_t top_bits(std::int32_t word) {
   return static_cast<std::int32_t>(static_cast<std::uint32_t>(word) >> (32 - Count));

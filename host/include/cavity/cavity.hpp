@@ -5,6 +5,7 @@
 #include "cavity/bounds.hpp"
 #include "cavity/checkpoint.hpp"
 #include "cavity/errors.hpp"
+#include "cavity/files.hpp"
 #include "cavity/graph.hpp"
 #include "cavity/inference.hpp"
 #include "cavity/model.hpp"

@@ -1,4 +1,5 @@
-// Files that are replaced whole, and recognized again.
+#include "cavity/files.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -6,7 +7,6 @@
 #include <boost/crc.hpp>
 #include <fstream>
 
-#include "cavity/checkpoint.hpp"
 #include "cavity/errors.hpp"
 
 namespace cavity {
