@@ -24,14 +24,16 @@ class Run:
 def run(arguments: str) -> Run:
     """Rows that are not ok come back too; any other failure raises."""
     began = time.monotonic()
-    command = [PROGRAM, *arguments.split(), "--format", "json"]
+    has_rows = " --to " not in arguments
+    command = [PROGRAM, *arguments.split(), *(["--format", "json"] if has_rows else [])]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 3):
         raise SystemExit(f"failed: cavity {arguments}")
-    return Run(json.loads(output)["results"], time.monotonic() - began, usage.ru_maxrss * 1024)
+    rows = json.loads(output)["results"] if has_rows else []
+    return Run(rows, time.monotonic() - began, usage.ru_maxrss * 1024)
 
 
 def print_row(*cells: object) -> None:
