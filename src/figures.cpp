@@ -227,8 +227,9 @@ Figure histogram_figure(std::span<const Row> rows) {
                          return one.y.value;
                        }).y.value;
     const auto seen = [&](const Series::Sample& one) { return one.y.value > 1e-6 * top; };
-    series.samples = {std::ranges::find_if(series.samples, seen),
-                      std::find_if(series.samples.rbegin(), series.samples.rend(), seen).base()};
+    series.samples = {
+        std::ranges::find_if(series.samples, seen),
+        std::ranges::find_if(series.samples.rbegin(), series.samples.rend(), seen).base()};
   }
   return {panel};
 }

@@ -32,8 +32,8 @@ class Ledger {
   /// may stop early. `receive(unit, result)` gets every process's results. Returns whether all
   /// were finished, which is the same everywhere.
   template <class Result, class KeyOf, class Compute, class Receive>
-  bool obtain(std::span<const std::size_t> units, const KeyOf& key_of, const Compute& compute,
-              const Receive& receive) const {
+  [[nodiscard]] bool obtain(std::span<const std::size_t> units, const KeyOf& key_of,
+                            const Compute& compute, const Receive& receive) const {
     Parcel own;
     std::size_t unfinished = 0;
     const auto pass_on = [&](std::size_t unit, Result result, bool finished) {

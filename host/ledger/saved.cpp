@@ -16,12 +16,12 @@
 namespace cavity {
 
 template <class Archive>
-void serialize(Archive& archive, Estimate& estimate) {
+static void serialize(Archive& archive, Estimate& estimate) {
   archive(estimate.value, estimate.error);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Inference& r) {
+static void serialize(Archive& archive, Inference& r) {
   archive(r.status, r.variables, r.solved, r.log_z, r.free_entropy, r.energy, r.entropy,
           r.magnetization, r.density, r.accuracy, r.starts, r.fixed_points, r.iterations,
           r.residual, r.damping, r.precision, r.updates_per_second, r.states, r.marginals,
@@ -29,17 +29,17 @@ void serialize(Archive& archive, Inference& r) {
 }
 
 template <class Archive>
-void serialize(Archive& archive, HistogramBin& bin) {
+static void serialize(Archive& archive, HistogramBin& bin) {
   archive(bin.value, bin.probability);
 }
 
 template <class Archive>
-void serialize(Archive& archive, PointToSet& one) {
+static void serialize(Archive& archive, PointToSet& one) {
   archive(one.radius, one.graph, one.tree);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Sampling& r) {
+static void serialize(Archive& archive, Sampling& r) {
   archive(r.status, r.unsettled, r.variables, r.replicas, r.sweeps, r.warmup, r.updates_per_second,
           r.energy, r.magnetization, r.abs_magnetization, r.density, r.overlap, r.sphericity,
           r.autocorrelation_time, r.reversal_time, r.flip_rate, r.histogram, r.types,
@@ -49,19 +49,19 @@ void serialize(Archive& archive, Sampling& r) {
 namespace kernels {
 
 template <class Archive>
-void serialize(Archive& archive, Trace& trace) {
+static void serialize(Archive& archive, Trace& trace) {
   archive(trace.fields, trace.records, trace.members, trace.seconds, trace.finished);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Snapshot& snapshot) {
+static void serialize(Archive& archive, Snapshot& snapshot) {
   archive(snapshot.step, snapshot.knob, snapshot.integral, snapshot.seconds, snapshot.memory);
 }
 
 namespace peel {
 
 template <class Archive>
-void serialize(Archive& archive, Outcome& outcome) {
+static void serialize(Archive& archive, Outcome& outcome) {
   archive(outcome.equations, outcome.variables, outcome.onset);
 }
 

@@ -56,6 +56,18 @@ struct Description {
   Sites sites = Sites::spins;
 };
 
+// Each is in its model's file, and listed in registry.cpp.
+Description describe_potts();
+Description describe_coloring();
+Description describe_ising();
+Description describe_hard_core();
+Description describe_channel();
+Description describe_block_model();
+Description describe_ksat();
+Description describe_ldpc();
+Description describe_nae();
+Description describe_xorsat();
+
 /// Throws InputError for a name that is not registered.
 const Description& describe(const Model& model);
 

@@ -12,18 +12,6 @@
 
 namespace cavity {
 
-// Each is in its model's file, and listed in `registry`.
-Description describe_potts();
-Description describe_coloring();
-Description describe_ising();
-Description describe_hard_core();
-Description describe_channel();
-Description describe_block_model();
-Description describe_ksat();
-Description describe_ldpc();
-Description describe_nae();
-Description describe_xorsat();
-
 namespace {
 
 const std::vector<Description>& registry() {

@@ -36,6 +36,6 @@ struct Comparison {
 /// `name` is one of those, or `all`. `RunOptions::finished` is called for each table or figure.
 std::vector<Comparison> reproduce(const std::string& name, const RunOptions& options = {});
 
-Row to_row(const Comparison& comparison);
+Row to_row(const Comparison& one);
 
 }  // namespace cavity
