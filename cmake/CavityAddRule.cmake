@@ -24,6 +24,9 @@ function(_cavity_add_per_set target header driver declaration)
   if(CAVITY_SANITIZE)
     set(sets baseline)
     set(baseline -march=native -O1)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+      list(APPEND baseline -mno-avx512f)  # so that machines with and without it check the same code
+    endif()
   elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(sets baseline avx2 avx512)
     # Highway asks for AES and CLMUL before it picks AVX2; no kernel uses them.
