@@ -15,6 +15,7 @@
 
 namespace cavity {
 
+// NOLINTBEGIN(misc-use-anonymous-namespace): cereal looks for these in their types' namespaces
 template <class Archive>
 static void serialize(Archive& archive, Estimate& estimate) {
   archive(estimate.value, estimate.error);
@@ -67,6 +68,7 @@ static void serialize(Archive& archive, Outcome& outcome) {
 
 }  // namespace peel
 }  // namespace kernels
+// NOLINTEND(misc-use-anonymous-namespace)
 
 namespace {
 
