@@ -55,6 +55,7 @@ add_library(cavity_host OBJECT
   io/table_file.cpp
   io/text.cpp
   ledger/checkpoint.cpp
+  ledger/cluster.cpp
   ledger/ledger.cpp
   ledger/saved.cpp
   limit/depths.cpp

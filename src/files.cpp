@@ -20,29 +20,7 @@ namespace fs = std::filesystem;
 constexpr auto incidental = std::to_array<std::string_view>(
     {"--backend", "--threads", "--memory", "--checkpoint", "--max-time"});
 
-}  // namespace
-
-std::shared_ptr<Checkpoint> open_checkpoint(const Arguments& arguments, const Command& command) {
-  const std::optional<std::string> folder = arguments.text("--checkpoint");
-  if (!folder) return nullptr;
-  Checkpoint::Settings settings{{"the command", command.name}, {"--seed", "1"}};
-  if (lower_case(arguments.text("--backend").value_or("")) == "reference")
-    settings["--backend"] = "reference";
-  for (const Option& option : command.options) {
-    const std::optional<std::string> text = arguments.text(option.name);
-    if (!text || option.group == "Output" || std::ranges::count(incidental, option.name) > 0)
-      continue;
-    std::error_code ignored;
-    const bool file =
-        (option.value == "FILE" || option.value == "LAW") && fs::is_regular_file(*text, ignored);
-    settings[option.name] =
-        file ? fmt::format("a file with the hash {:016x}", fingerprint(*text)) : *text;
-  }
-  return std::make_shared<Checkpoint>(*folder, settings, arguments.cluster);
-}
-
-void check_writable(const Arguments& arguments, const std::string& option,
-                    const std::string& name) {
+void check_file(const Arguments& arguments, const std::string& option, const std::string& name) {
   const fs::path path(name);
   std::error_code ignored;
   const bool exists = fs::exists(path, ignored);
@@ -69,6 +47,33 @@ void check_writable(const Arguments& arguments, const std::string& option,
       throw InputError(fmt::format("{} and {} name the same file", option, other));
     }
   }
+}
+
+}  // namespace
+
+std::shared_ptr<Checkpoint> open_checkpoint(const Arguments& arguments, const Command& command) {
+  const std::optional<std::string> folder = arguments.text("--checkpoint");
+  if (!folder) return nullptr;
+  Checkpoint::Settings settings{{"the command", command.name}, {"--seed", "1"}};
+  if (lower_case(arguments.text("--backend").value_or("")) == "reference")
+    settings["--backend"] = "reference";
+  for (const Option& option : command.options) {
+    const std::optional<std::string> text = arguments.text(option.name);
+    if (!text || option.group == "Output" || std::ranges::count(incidental, option.name) > 0)
+      continue;
+    std::error_code ignored;
+    const bool file =
+        (option.value == "FILE" || option.value == "LAW") && fs::is_regular_file(*text, ignored);
+    settings[option.name] =
+        file ? fmt::format("a file with the hash {:016x}", fingerprint(*text)) : *text;
+  }
+  return std::make_shared<Checkpoint>(*folder, settings, arguments.cluster);
+}
+
+void check_writable(const Arguments& arguments, const std::string& option,
+                    const std::string& name) {
+  // A process that looked later could find the first one's rows there already.
+  arguments.cluster.on_first([&] { check_file(arguments, option, name); });
 }
 
 std::optional<std::string> writable_file(const Arguments& arguments, const std::string& option) {

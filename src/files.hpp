@@ -13,7 +13,7 @@ namespace cavity::program {
 std::shared_ptr<Checkpoint> open_checkpoint(const Arguments& arguments, const Command& command);
 
 /// Throws InputError if the file cannot be written, or has data that the checkpoint's run did not
-/// write and there is no `--force`.
+/// write and there is no `--force`. Every process must call this.
 void check_writable(const Arguments& arguments, const std::string& option, const std::string& name);
 /// The file that the option names, after that check.
 std::optional<std::string> writable_file(const Arguments& arguments, const std::string& option);

@@ -42,7 +42,7 @@ Report::Report(const Arguments& arguments, const std::vector<std::string>& side_
       bar_(!quiet_) {
   for (const std::string& option : side_options)
     side_files_.push_back(writable_file(arguments, option));
-  if (plot_ && arguments.cluster.rank == 0) check_plottable(*plot_);
+  if (plot_) arguments.cluster.on_first([&] { check_plottable(*plot_); });
   if (!file_ || arguments.text("--format")) return;
   if (file_->ends_with(".csv")) format_ = Format::csv;
   if (file_->ends_with(".json")) format_ = Format::json;

@@ -1,5 +1,6 @@
 // Checkpoints: what they keep, what they refuse, and the estimates of a run that is cut short.
 #include <atomic>
+#include <barrier>
 #include <sstream>
 #include <thread>
 
@@ -68,6 +69,36 @@ TEST_F(Checkpoints, RefuseWhatIsNotTheirs) {
   EXPECT_TRUE(mentions(refusal(), "has format 2"));
   kept = folder.file("");
   EXPECT_TRUE(mentions(refusal(), "is no checkpoint"));
+}
+
+TEST_F(Checkpoints, AreMadeByProcessesThatStartAtOnce) {
+  constexpr int size = 3;
+  std::barrier meeting(size);
+  std::vector<std::string> parcels(size);
+  std::atomic<int> refusals = 0;
+  const auto process = [&](int rank) {
+    const auto exchange = [&](const std::string& own) {
+      parcels[rank] = own;
+      meeting.arrive_and_wait();
+      std::vector<std::string> all = parcels;
+      meeting.arrive_and_wait();
+      return all;
+    };
+    for (int trial = 0; trial < 200; ++trial) {
+      try {
+        Checkpoint(kept / std::to_string(trial), {},
+                   {.rank = rank, .size = size, .exchange = exchange});
+      } catch (const InputError&) {
+        ++refusals;
+      }
+    }
+  };
+  {
+    const std::jthread second(process, 1);
+    const std::jthread third(process, 2);
+    process(0);
+  }
+  EXPECT_EQ(refusals, 0);
 }
 
 TEST_F(Checkpoints, OfFormat1StillOpen) {

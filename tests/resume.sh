@@ -85,5 +85,12 @@ processes)
   done
   "$3" -n 2 "$cavity" "${scan[@]}" --seed x 2>err && exit 1
   [[ $(grep -c "cavity: --seed" err) == 1 ]]
+  "$3" -n 2 "$cavity" "${scan[@]}" --output whole.csv 2>err && exit 1
+  [[ $(grep -c "whole.csv exists" err) == 1 ]]
+  # The first process may have begun its output before another gets to look.
+  mkdir late && cp whole.csv late/begun.csv
+  read -ra words <<<"${others[1]} --output begun.csv"
+  "$3" -n 1 "$cavity" "${words[@]}" : -n 1 env -C late "$cavity" "${words[@]}"
+  [[ -s begun.csv ]]
   ;;
 esac

@@ -134,10 +134,15 @@ std::vector<fs::path> files_named(const fs::path& folder, std::string_view prefi
     const std::string name = entry.path().filename().string();
     const bool numbered =
         name.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos;
-    if (name.starts_with(prefix) && (numbered || prefix == ".draft."))
-      files.push_back(entry.path());
+    if (name.starts_with(prefix) && numbered) files.push_back(entry.path());
   }
   return files;
+}
+
+/// Another process may make its journal at any moment, so journals are looked for last.
+bool is_foreign(const fs::path& folder) {
+  return !fs::is_empty(folder) && !fs::exists(folder / "manifest") &&
+         files_named(folder, "journal.").empty();
 }
 
 /// A folder with no work in it yet takes on any settings, as after a mistyped option.
@@ -180,9 +185,7 @@ struct Checkpoint::State {
     std::error_code ignored;
     fs::create_directories(folder, ignored);
     if (!fs::is_directory(folder, ignored)) refuse(folder, "cannot be made a folder");
-    const std::size_t own =
-        files_named(folder, "journal.").size() + files_named(folder, ".draft.").size();
-    if (own == 0 && !fs::exists(folder / "manifest") && !fs::is_empty(folder))
+    if (is_foreign(folder))
       refuse(folder, "has other files, and is no checkpoint. Give a new or an empty folder");
     journals = {folder / fmt::format("journal.{}", rank)};
     descriptor = open(journals.front().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
@@ -213,25 +216,11 @@ struct Checkpoint::State {
 
 Checkpoint::Checkpoint(const fs::path& folder, const Settings& settings, const Cluster& cluster)
     : state_(std::make_unique<State>()) {
-  // A step that fails anywhere fails everywhere, and no process writes while another reads.
-  const auto together = [&](const auto& step) {
-    std::string failure;
-    try {
-      step();
-    } catch (const std::runtime_error& error) {
-      if (cluster.size == 1) throw;
-      failure = error.what();
-    }
-    for (const std::string& message : cluster.exchange(failure)) {
-      if (!message.empty()) throw InputError(message);
-    }
-  };
   state_->folder = folder;
-  together([&] { state_->open_journal(cluster.rank); });
-  together([&] {
-    if (cluster.rank == 0) prepare_folder(folder, settings);
-  });
-  together([&] { state_->read_journals(); });
+  // In steps, so that no process writes the manifest or a record while another reads.
+  cluster.together([&] { state_->open_journal(cluster.rank); });
+  cluster.on_first([&] { prepare_folder(folder, settings); });
+  cluster.together([&] { state_->read_journals(); });
 }
 
 Checkpoint::~Checkpoint() = default;

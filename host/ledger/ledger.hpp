@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cavity/checkpoint.hpp"
+#include "host/ledger/failure.hpp"
 #include "host/ledger/saved.hpp"
 
 namespace cavity {
@@ -75,7 +76,6 @@ class Ledger {
   using Parcel = std::pair<std::string, std::map<std::size_t, std::string>>;
   static constexpr const char* stopped_note = "stopped";
 
-  static std::string failure_note(const std::exception& error);
   /// Throws what another process threw.
   bool share(const Parcel& own,
              const std::function<void(std::size_t, std::string_view)>& receive) const;

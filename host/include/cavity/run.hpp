@@ -37,6 +37,11 @@ struct Cluster {
   /// Gives every process's bytes by rank, as MPI_Allgatherv does. Called on the caller's thread.
   std::function<std::vector<std::string>(const std::string&)> exchange =
       [](const std::string& own) { return std::vector{own}; };
+
+  /// Every process takes the step and waits for the others. If it fails in one, it throws in all.
+  void together(const std::function<void()>& step) const;
+  /// The same, but the others only wait for the first.
+  void on_first(const std::function<void()>& step) const;
 };
 
 class Checkpoint;
