@@ -179,9 +179,9 @@ Dialect find_dialect(Scanner& scanner, Cells& cells, bool may_be_matrix) {
     if (lines.back().second.empty()) lines.pop_back();
   }
   scanner.rewind();
-  Dialect dialect{.numbered = std::ranges::all_of(
-                      lines, [](const Line& line) { return is_numbered(line, {}); })};
-  if (!own) dialect = guess_dialect(scanner, cells, lines, quoted, may_be_matrix);
+  const auto numbered = [](const Line& line) { return is_numbered(line, {}); };
+  Dialect dialect = own ? Dialect{.numbered = std::ranges::all_of(lines, numbered)}
+                        : guess_dialect(scanner, cells, lines, quoted, may_be_matrix);
   dialect.numbered = dialect.numbered && !quotes_a_name(scanner, cells, dialect);
   return dialect;
 }

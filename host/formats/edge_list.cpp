@@ -184,8 +184,8 @@ bool needs_quotes(const Labels& labels) {
          !std::ranges::all_of(labels.names, is_plain_integer);
 }
 
-void write_edges(Output& out, const Graph& graph, const Labels& labels, char separator) {
-  const bool quote = needs_quotes(labels);
+void write_edges(Output& out, const Graph& graph, const Labels& labels, char separator,
+                 bool quote) {
   for (std::size_t e = 0; e < graph.edges.size(); ++e) {
     const auto [u, v] = graph.edges[e];
     if (labels.names.empty()) {
@@ -210,13 +210,13 @@ void write_edge_list(Output& out, const Graph& graph, const Labels& labels) {
   out.print("{}{}\n", count_comment, graph.edges.size());
   for (const std::uint32_t v : isolated_vertices(graph))
     out.print("{}{}\n", isolated_comment, csv_text(labels[v], !labels.names.empty()));
-  write_edges(out, graph, labels, '\t');
+  write_edges(out, graph, labels, '\t', needs_quotes(labels));
 }
 
 void write_csv(Output& out, const Graph& graph, const Labels& labels) {
   out.print("source,target{}\n", graph.weights.empty() ? "" : ",weight");
-  write_edges(out, graph, labels, ',');
   const bool quote = needs_quotes(labels);
+  write_edges(out, graph, labels, ',', quote);
   for (const std::uint32_t v : isolated_vertices(graph))
     out.print("{},{}\n", csv_text(labels[v], quote), graph.weights.empty() ? "" : ",");
 }

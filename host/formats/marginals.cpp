@@ -17,13 +17,13 @@ int states_of(const Inference& result, std::size_t variable) {
 template <class Write>
 void write_table(const std::filesystem::path& file, std::span<const Inference> results,
                  const std::string& header, const Write& write) {
-  Output out(file);
-  out.print("{}{}\n", results.size() > 1 ? "row," : "", header);
-  for (std::size_t row = 0; row < results.size(); ++row) {
-    if (results[row].instance)
-      write(out, results[row], results.size() > 1 ? fmt::format("{},", row + 1) : "");
-  }
-  out.close();
+  write_text(file, [&](Output& out) {
+    out.print("{}{}\n", results.size() > 1 ? "row," : "", header);
+    for (std::size_t row = 0; row < results.size(); ++row) {
+      if (results[row].instance)
+        write(out, results[row], results.size() > 1 ? fmt::format("{},", row + 1) : "");
+    }
+  });
 }
 
 /// A line for each joint state. The variables' labels, and their states, are separated by blanks.

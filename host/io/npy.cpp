@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "cavity/errors.hpp"
+#include "cavity/files.hpp"
 #include "cavity/reconstruct.hpp"
 
 namespace cavity {
@@ -18,13 +19,15 @@ void write_npy(const std::filesystem::path& file, const Posteriors& posteriors) 
   // With its two bytes of length and its newline, the header ends at a multiple of 64 bytes.
   header.append(63 - (magic.size() + 2 + header.size()) % 64, ' ');
   header += '\n';
-  std::ofstream out(file, std::ios::binary);
-  out << magic << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)
-      << header;
-  out.write(reinterpret_cast<const char*>(posteriors.values.data()),
-            static_cast<std::streamsize>(posteriors.values.size() * sizeof(float)));
-  out.close();
-  if (out.fail()) throw Error(fmt::format("could not write {}", file.string()));
+  replace_file(file, [&](const std::filesystem::path& draft) {
+    std::ofstream out(draft, std::ios::binary);
+    out << magic << static_cast<char>(header.size() % 256) << static_cast<char>(header.size() / 256)
+        << header;
+    out.write(reinterpret_cast<const char*>(posteriors.values.data()),
+              static_cast<std::streamsize>(posteriors.values.size() * sizeof(float)));
+    out.close();
+    if (out.fail()) throw Error(fmt::format("could not write {}", file.string()));
+  });
 }
 
 }  // namespace cavity

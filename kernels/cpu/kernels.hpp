@@ -109,7 +109,7 @@ class Sweep {
     constexpr bool mixes = requires { Rule::mixes; };
     for (int slot = measure_ || mixes ? 0 : neighbors * fan_of<Rule>(p_); slot < slots; ++slot) {
       inputs[slot] = first_input(p_.slots[slot], member, p_.members, p_.run_bits());
-      // `Source::read` fetches the rest, and within a run this line too.
+      // `Source::read_neighbor` fetches the rest, and within a run this line too.
       if (!prefetch_ || member % (1U << p_.run_bits()) != 0) continue;
       for (int x = 0; x < Rule::width(constants_); ++x)
         __builtin_prefetch(p_.buffers[step_ % 2] + x * p_.stride() + inputs[slot]);
