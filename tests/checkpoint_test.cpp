@@ -132,6 +132,19 @@ TEST_F(Checkpoints, AreSharedByCallsWithoutMixingThem) {
   }
 }
 
+TEST_F(Checkpoints, KeepAPointThatIsGivenTwiceOnce) {
+  const Point point{Coloring{3}, Children{6}};
+  std::vector<std::size_t> sizes;
+  for (const std::vector<Point>& points : {std::vector{point}, std::vector{point, point}}) {
+    fs::remove_all(kept);
+    const RunOptions run{.checkpoint = std::make_shared<Checkpoint>(kept)};
+    for (const Reconstruction& one : reconstruct(points, {.depth = 2, .run = run}))
+      EXPECT_EQ(one.psi, reconstruct(point.model, point.ensemble, {.depth = 2}).psi);
+    sizes.push_back(contents("journal.0").size());
+  }
+  EXPECT_EQ(sizes.front(), sizes.back());
+}
+
 TEST_F(Checkpoints, KeepASnapshotOfALongRun) {
   ReconstructOptions options{.depth = 40, .run = {.threads = 1, .population = 2048}};
   const Reconstruction whole = reconstruct(Coloring{3}, Children{6}, options);

@@ -1,6 +1,7 @@
 #include "host/population/resumable.hpp"
 
 #include <chrono>
+#include <unordered_map>
 
 #include "kernels/cpu/machine.hpp"
 #include "kernels/driver/layout.hpp"
@@ -79,13 +80,19 @@ void run_in_stretches(Executor& executor, Checkpoint& checkpoint, std::vector<Pe
 std::vector<Trace> run_resumably(Executor& executor, const RunOptions& options,
                                  std::span<const Task* const> tasks,
                                  const kernels::StopRequest& stop) {
+  const auto key = [&](std::size_t unit) { return key_of(tasks[unit]->job); };
+  // Equal tasks, as of a point given twice, would write the same snapshot. Only the first runs.
+  std::unordered_map<std::uint64_t, std::size_t> firsts;
+  std::vector<std::size_t> originals(tasks.size());
+  std::vector<std::size_t> units;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    originals[i] = options.checkpoint ? firsts.try_emplace(key(i).bits(), i).first->second : i;
+    if (originals[i] == i) units.push_back(i);
+  }
   // Dealt out by falling work, the processes get about as much each.
-  std::vector<std::size_t> units(tasks.size());
-  std::iota(units.begin(), units.end(), 0);
   std::ranges::stable_sort(units, std::greater{},
                            [&](std::size_t i) { return tasks[i]->job.work(); });
   const Ledger ledger(options, executor.device().backend);
-  const auto key = [&](std::size_t unit) { return key_of(tasks[unit]->job); };
   const auto compute = [&](const std::vector<std::size_t>& missing, const Deliver<Trace>& deliver) {
     if (options.checkpoint) {
       std::vector<Pending> pending;
@@ -106,7 +113,11 @@ std::vector<Trace> run_resumably(Executor& executor, const RunOptions& options,
   std::vector<Trace> traces(tasks.size());
   const bool finished = ledger.obtain<Trace>(
       units, key, compute, [&](std::size_t unit, Trace trace) { traces[unit] = std::move(trace); });
-  return finished ? std::move(traces) : std::vector<Trace>();
+  if (!finished) return {};
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (originals[i] != i) traces[i] = traces[originals[i]];
+  }
+  return traces;
 }
 
 }  // namespace cavity
