@@ -137,9 +137,10 @@ TEST_F(Checkpoints, KeepAPointThatIsGivenTwiceOnce) {
   std::vector<std::size_t> sizes;
   for (const std::vector<Point>& points : {std::vector{point}, std::vector{point, point}}) {
     fs::remove_all(kept);
-    const RunOptions run{.checkpoint = std::make_shared<Checkpoint>(kept)};
-    for (const Reconstruction& one : reconstruct(points, {.depth = 2, .run = run}))
-      EXPECT_EQ(one.psi, reconstruct(point.model, point.ensemble, {.depth = 2}).psi);
+    ReconstructOptions options{.depth = 2, .run = {.population = 2048}};
+    const Reconstruction plain = reconstruct(point.model, point.ensemble, options);
+    options.run.checkpoint = std::make_shared<Checkpoint>(kept);
+    for (const Reconstruction& one : reconstruct(points, options)) EXPECT_EQ(one.psi, plain.psi);
     sizes.push_back(contents("journal.0").size());
   }
   EXPECT_EQ(sizes.front(), sizes.back());

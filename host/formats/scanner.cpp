@@ -12,8 +12,6 @@
 namespace cavity {
 
 std::optional<double> to_real(std::string_view word) {
-  // Tables of constraints are made of single digits, and std::from_chars is slow to start.
-  if (word.size() == 1 && word[0] >= '0' && word[0] <= '9') return word[0] - '0';
   if (word.starts_with('+')) word.remove_prefix(1);
   double value = 0;
   const char* end = std::to_address(word.end());
@@ -91,12 +89,6 @@ std::int64_t Scanner::integer(std::string_view word, std::string_view what, std:
   if (!value) unexpected(word, what);
   if (*value < low || *value > high)
     fail(fmt::format("{} must be from {} to {}, not {}", what, low, high, *value));
-  return *value;
-}
-
-double Scanner::real(std::string_view word, std::string_view what) const {
-  const std::optional<double> value = to_real(word);
-  if (!value) unexpected(word, what);
   return *value;
 }
 

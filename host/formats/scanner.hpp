@@ -77,7 +77,13 @@ class Scanner {
   // These throw InputError, and name `what` was expected.
   [[nodiscard]] std::int64_t integer(std::string_view word, std::string_view what, std::int64_t low,
                                      std::int64_t high) const;
-  [[nodiscard]] double real(std::string_view word, std::string_view what) const;
+  [[nodiscard]] double real(std::string_view word, std::string_view what) const {
+    // Tables of constraints are made of single digits, and std::from_chars is slow to start.
+    if (word.size() == 1 && word[0] >= '0' && word[0] <= '9') return word[0] - '0';
+    const std::optional<double> value = to_real(word);
+    if (!value) unexpected(word, what);
+    return *value;
+  }
   std::int64_t next_integer(std::string_view what, std::int64_t low, std::int64_t high) {
     return integer(next_word(), what, low, high);
   }

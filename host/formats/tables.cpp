@@ -91,20 +91,26 @@ Instance read_uai(Scanner& scanner) {
   if (states.empty()) scanner.fail("there is no variable");
   for (int& count : states)
     count = static_cast<int>(scanner.next_integer("a number of states", 1, max_states));
-  std::vector<std::vector<std::uint32_t>> scopes(scanner.next_count("the number of factors"));
-  for (auto& scope : scopes) {
-    for (auto left = scanner.next_integer("the size of a scope", 0, 64); left > 0; --left) {
+  std::vector<std::uint8_t> arities(scanner.next_count("the number of factors"));
+  std::vector<std::uint32_t> sockets;
+  for (std::uint8_t& arity : arities) {
+    arity = static_cast<std::uint8_t>(scanner.next_integer("the size of a scope", 0, 64));
+    for (int done = 0; done < arity; ++done) {
       const auto variable =
           static_cast<std::uint32_t>(scanner.next_integer("a variable", 0, std::ssize(states) - 1));
-      if (std::ranges::count(scope, variable) > 0) scanner.fail("a factor names a variable twice");
-      scope.push_back(variable);
+      if (std::count(sockets.end() - done, sockets.end(), variable) > 0)
+        scanner.fail("a factor names a variable twice");
+      sockets.push_back(variable);
     }
   }
   FactorGraph graph(states);
   // An entry takes two bytes of the file or more, and memory that is never written costs nothing.
   graph.reserve_entries(scanner.size() / 2);
   std::vector<double> table;
-  for (const auto& scope : scopes) {
+  std::span<const std::uint32_t> unread = sockets;
+  for (const std::uint8_t arity : arities) {
+    const std::span<const std::uint32_t> scope = unread.first(arity);
+    unread = unread.subspan(arity);
     double size = 1;
     for (const std::uint32_t variable : scope) size *= states[variable];
     table.resize(scanner.next_count("the size of a table"));
@@ -116,7 +122,7 @@ Instance read_uai(Scanner& scanner) {
     graph.add_table(scope, table);
   }
   if (!scanner.at_end()) scanner.fail("there is more after the last table");
-  return {std::move(graph), {}, {}, {.entries = std::ssize(scopes)}};
+  return {std::move(graph), {}, {}, {.entries = std::ssize(arities)}};
 }
 
 Instance read_fg(Scanner& scanner) {
