@@ -23,11 +23,19 @@ std::vector<Fields> run_depths(Session& session, const Problem& problem, const F
   const std::vector<kernels::Trace> traces = session.run(
       replica_tasks(problem, plan.replicas, plan.members, schedule, main_run_key(problem)));
   // Too few replicas have no scatter to speak of. Small ones give it, as the variance is ∝ 1/M.
-  const std::uint32_t small = std::min(plan.members, 16384U);
+  std::uint32_t small = std::min(plan.members, 16384U);
+  const auto last_order = [&](const std::vector<kernels::Trace>& runs) {
+    return mean_fields(runs, schedule.blocks - 1, schedule.blocks)[kernels::field::order];
+  };
   std::vector<kernels::Trace> companions;
-  if (plan.replicas < usual_replicas) {
+  while (plan.replicas < usual_replicas) {
     companions = session.run(
         replica_tasks(problem, usual_replicas, small, schedule, problem.key.with("companions")));
+    // Near a fold, noise may have carried all of them to zero, where there is no scatter.
+    const Estimate order = last_order(companions);
+    const double wanted = std::abs(last_order(traces).value);
+    if (small == plan.members || std::abs(order.value) + 6 * order.error > wanted / 2 - 1e-6) break;
+    small = std::min(plan.members, 4 * small);
   }
   const double scale = std::sqrt(1.0 * usual_replicas * small / plan.members / plan.replicas);
 
