@@ -1,6 +1,7 @@
 // Fixed points and thresholds of the models beyond Potts.
 #include <numbers>
 
+#include "host/limit/fixed_point.hpp"
 #include "host/population/bisect.hpp"
 #include "tests/support/channels.hpp"
 #include "tests/support/support.hpp"
@@ -33,6 +34,22 @@ TEST(Models, XorsatClustersAndCondensesAtItsExactThresholds) {
       agrees(threshold(Xorsat{4}, Alpha{}, Kind::condensation, 4e-4).threshold, 0.976770164878));
   // At degree 3 the complexity is exactly 0.
   EXPECT_EQ(threshold(Xorsat{3}, Degree{}, Kind::condensation, 1).threshold, (Estimate{4, 0}));
+}
+
+TEST(Models, LongParitiesFoldCloseToFullOrder) {
+  // The least of −ln(1 − x)/(K x^(K − 1)).
+  EXPECT_TRUE(agrees(clustering(Xorsat{7}, Alpha{}, 4e-4).threshold, 0.581775177));
+  EXPECT_TRUE(agrees(clustering(Xorsat{12}, Alpha{}, 4e-4).threshold, 0.406011971));
+}
+
+TEST(Models, NoiseDoesNotHideTheFixedPointOfLongNaeConstraints) {
+  // Half a million members, iterated plainly, keep their order from degree 109 on.
+  std::optional<bool> solvable;
+  Runner({}).solve_rows(1, [&](std::size_t, Session& session) {
+    solvable = is_solvable(session, problem_of(Nae{6}, Degree{112}));
+    return std::vector<Row>();
+  });
+  EXPECT_EQ(solvable, true);
 }
 
 TEST(Models, NaeSatClustersBeforeKestenStigum) {

@@ -62,8 +62,8 @@ void Branch::find_start() {
     }
     for (const kernels::Trace& trace : session_->run(tasks)) {
       start_ = trace.mean(field::knob);
-      survives_ = trace.mean(field::order) > 1e-3 * problem_.max_order;
-      if (trace.mean(field::order) > problem_.starting_share * problem_.max_order) return;
+      start_share_ = trace.mean(field::order) / problem_.max_order;
+      if (start_share_ > problem_.starting_share) return;
     }
   }
   start_ = axis_.top();
@@ -73,6 +73,16 @@ double Branch::sensitivity(double order, double value) const {
   // Selection acts through the spread of the members, which shrinks as they become certain.
   const double spread = axis_.knob == Knob::selection ? 1 - order / problem_.max_order : 1;
   return axis_.gain / spread * (value - axis_.origin);
+}
+
+/// A factor on the gain. Near a steep fold the knob acts only on the members still in doubt, a
+/// share 1 − x = exp(−c × degree). So the gain is divided by d ln x/d ln degree, and about doubled.
+double Branch::firmness(double order) const {
+  if (!problem_.steep_fold || axis_.knob == Knob::selection) return 1;
+  const double x = order / problem_.max_order;
+  const double factor = (1 + x * x) * x / (-(1 - x) * std::log1p(-x));
+  // A temperature also acts on the others, and must not be thrown against its limit.
+  return axis_.knob == Knob::degree ? factor : std::max(1.0, factor / 4);
 }
 
 Task Branch::hold(double order, double start, std::uint32_t members,
@@ -88,7 +98,7 @@ Task Branch::hold(double order, double start, std::uint32_t members,
                        .target = order,
                        .start = start,
                        .origin = axis_.origin,
-                       .gain = sensitivity(order, start) / (start - axis_.origin),
+                       .gain = firmness(order) * sensitivity(order, start) / (start - axis_.origin),
                        .low = low,
                        .high = high};
   return task;

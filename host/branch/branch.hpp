@@ -40,8 +40,9 @@ class Branch {
   [[nodiscard]] double start() const { return start_; }
   /// The share of the leaves that the observer sees. The branch itself does not depend on it.
   [[nodiscard]] double informed() const { return informed_; }
-  /// Whether any order was left at the end of the last of those runs.
-  [[nodiscard]] bool survives() const { return survives_; }
+  /// The share of the largest order parameter that was left at the end of the last of those runs.
+  [[nodiscard]] double start_share() const { return start_share_; }
+  [[nodiscard]] bool survives() const { return start_share_ > 1e-3; }
   /// Whether the knob may go as far as the axis does.
   [[nodiscard]] bool spans_axis() const { return reach_ == axis_.limit; }
 
@@ -60,6 +61,7 @@ class Branch {
 
  private:
   void find_start();
+  [[nodiscard]] double firmness(double order) const;
 
   Session* session_;
   Problem problem_;
@@ -67,7 +69,7 @@ class Branch {
   double informed_;
   double start_ = 0;
   double reach_;
-  bool survives_ = true;
+  double start_share_ = 0;
 };
 
 /// The problem with the knob set to `value`.

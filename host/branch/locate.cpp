@@ -306,7 +306,7 @@ Search fold_search(const Survey& survey, std::size_t index, Tolerance tolerance)
   return {.landmark = {minimum, field::knob, branch.axis().sign()},
           .window = first_window(points, index, top),
           .lowest = std::min(5e-4 * top, points.front().order / 6),
-          .highest = 0.995 * top,
+          .highest = std::max(0.995 * top, (points.back().order + top) / 2),
           .start = best.fields[field::knob].value,
           .tolerance = std::move(tolerance),
           .key = branch.problem().key.with("fold").with(best.order)};

@@ -22,6 +22,9 @@ bool doubtful(const SurveyPoint& point) {
   return point.held && point.strength.value - 4 * point.strength.error < 0;
 }
 
+/// Not even the strongest selection keeps its order up.
+bool starved(const SurveyPoint& point) { return point.strength.value > 0.5; }
+
 /// κ crosses 0 somewhere above `floor`; interpolates the last crossing that the survey shows.
 Solvability solvable_above(const std::vector<SurveyPoint>& points, double floor) {
   double guess = points.front().order;
@@ -67,6 +70,10 @@ Solvability decide_solvability(Survey& survey) {
   if (std::ranges::none_of(points, [](const SurveyPoint& p) { return grows(p) && !p.rough; })) {
     survey.smooth();
   }
+  // Noise has thrown some of its runs off, although they needed little or no help.
+  const auto shaken = [&](const SurveyPoint& point) {
+    return !point.held && point.order > 0.5 * problem.max_order && point.strength.value < 0.1;
+  };
   do {
     const auto last_growing = std::ranges::find_if(points.rbegin(), points.rend(), grows);
     if (last_growing != points.rend()) {
@@ -75,12 +82,12 @@ Solvability decide_solvability(Survey& survey) {
       return solvable_above(points, problem.unstable() && fold < 2 * faint ? 0 : fold / 2);
     }
     if (problem.unstable() && !doubtful(points[2])) return solvable_above(points, 0);
-  } while (survey.refine(doubtful, 2));
+  } while (survey.refine([&](const SurveyPoint& p) { return doubtful(p) || shaken(p); }, 2));
   if (problem.unstable()) return solvable_above(points, 0);
+  if (std::ranges::any_of(points, shaken)) return {};
 
   const std::optional<std::size_t> best = survey.weakest();
   if (!best) {
-    const auto starved = [](const SurveyPoint& point) { return point.strength.value > 0.5; };
     return {std::ranges::all_of(points, starved) ? unsolvable : unknown};
   }
   if (points[*best].order > faint && may_dip(points, *best)) return decide_at_fold(survey, *best);

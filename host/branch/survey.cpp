@@ -14,6 +14,7 @@ namespace {
 constexpr std::array shares{0.003, 0.006, 0.011, 0.018, 0.028, 0.042, 0.06, 0.085,
                             0.12,  0.16,  0.21,  0.27,  0.34,  0.42,  0.5,  0.58,
                             0.66,  0.73,  0.79,  0.84,  0.88,  0.91,  0.94, 0.96};
+constexpr double highest_share = 0.999;
 constexpr std::size_t first_upper = 14;
 constexpr std::size_t replicas = 4;
 /// Short runs keep the bias, which goes as 1/M, well under the error, which goes as 1/√(M ×
@@ -46,12 +47,27 @@ Survey::Survey(const Branch& branch) : branch_(&branch) {
     points_.push_back({.order = order});
   }
   measure(upper);
+  climb();
   // Far down the unstable side of a strong fold, nothing can be held and nothing is to be found.
   const bool strong_fold = weakest() && !points_[upper[0]].held && !points_[upper[1]].held;
   if (strong_fold) {
     points_.erase(points_.begin(), points_.begin() + std::ssize(lower));
   } else {
     measure(lower);
+  }
+}
+
+/// With long constraints the fold lies above the usual targets, and below the order of the start.
+void Survey::climb() {
+  const double top = branch_->problem().max_order;
+  while (weakest().value_or(points_.size() - 1) == points_.size() - 1) {
+    const double share = points_.back().order / top;
+    if (share > std::min(branch_->start_share(), highest_share)) break;
+    const double doubt = 0.7 * (1 - share);
+    // So many members that a few dozen of them are in doubt.
+    const auto level = static_cast<int>(std::log2((1 - shares.back()) / doubt) / 2);
+    points_.push_back({.order = top * (1 - doubt), .level = level});
+    measure({points_.size() - 1});
   }
 }
 

@@ -50,6 +50,7 @@ class Survey {
   void smooth();
 
  private:
+  void climb();
   void measure(const std::vector<std::size_t>& indices);
   void pool_errors();
 

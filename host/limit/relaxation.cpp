@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "host/population/sizes.hpp"
 #include "kernels/rules/thermal.hpp"
 
 namespace cavity {
@@ -71,7 +72,7 @@ class Series {
     });
   }
 
-  [[nodiscard]] Relaxation::Verdict judge(double floor, std::uint32_t members) const {
+  [[nodiscard]] Relaxation::Verdict judge(double floor, double members) const {
     // Noise carries a population over a fold at a rate of about M^(−2/3) per generation.
     if (falls_to(floor, 3 * std::pow(members, -2.0 / 3))) return vanished;
     return means_.back() > std::max(floor, 1e3 * resolution) && stationary() ? settled : slow;
@@ -94,7 +95,7 @@ Relaxation run_once(Session& session, const Problem& problem, std::uint32_t memb
   const auto judge = [&](int field, double floor, bool kept_up) {
     const Series series(traces, field);
     if (kept_up) return series.stationary() ? settled : slow;
-    return series.judge(floor, members);
+    return series.judge(floor, members / dilution(problem));
   };
   const Observer& observer = problem.observer;
   Relaxation::Verdict verdict = judge(kernels::field::order, linear_regime, problem.informs());

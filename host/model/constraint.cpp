@@ -50,9 +50,12 @@ Problem build_constraint(const Setting& setting, bool parity) {
           .control = w,
           .inputs = {other_variables(arity), setting.offspring},
           .reference = reference::constraint(parity, arity, hard, setting.observer),
+          // A constraint tells much only if its other variables all differ from this one.
+          .rarity = parity ? 1 : others + 1,
           .max_order = 0.5,
           .transmission = correlated ? children * std::pow((1 - w) / (others + w), 2) : 0,
           .branching = 1.0 * children,
+          .steep_fold = arity > (parity ? 3 : 5),
           .rule_axis = axis,
           .express = express_violation,
           .broadcast = [given](double weight) { return constraint_broadcast(given, weight); },

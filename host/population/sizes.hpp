@@ -21,11 +21,16 @@ inline std::int64_t members_for(const Problem& problem, std::int64_t posteriors)
   return whole_chunks((posteriors + problem.rule.parts - 1) / problem.rule.parts);
 }
 
+/// With fewer inputs than the rarity, the signal dies out at any size.
+inline double dilution(const Problem& problem) {
+  return std::max(1.0, std::min(problem.rarity, problem.inputs.back().mean));
+}
+
 /// Without a redraw at each read, every member sums the same sampling noise over all its inputs.
 /// Balancing takes most of it out of a bundle, but not what is due to rare members.
 inline std::uint32_t fewest_members(const Problem& problem) {
   const double inputs = problem.inputs.back().mean;
-  double wanted = std::max(1.0, problem.members_per_input * inputs);
+  double wanted = std::max(128 * dilution(problem), problem.members_per_input * inputs);
   if (problem.rule.parts > 1) wanted = std::min(8 * inputs * problem.branching, 4096.0);
   if (problem.inputs.size() > 1 && !problem.observer.bayes()) wanted = 64 * inputs;
   return std::max(kernels::chunk_size, std::bit_floor(static_cast<std::uint32_t>(wanted)));

@@ -130,14 +130,19 @@ Crossing Transitions::condense_near_edge() {
   const Axis& axis = branch_.axis();
   const std::optional<Estimate> fold = onset().value;
   if (!fold) return {};
-  const double end =
-      branch_.spans_axis() ? axis.top() : axis.origin + 2 * (fold->value - axis.origin);
-  const FixedPoint last =
-      find_fixed_point(branch_.session(), with_knob(branch_.problem(), axis.knob, end));
-  if (last.fields.empty() || !last.informed) return {};
-  const Estimate at_end = last.fields[complexity];
-  const bool stays_positive = at_end.value > 4 * at_end.error;
-  if (stays_positive) return end == axis.limit ? Crossing::none() : Crossing{};
+  const auto doubled = [&](double value) { return axis.origin + 2 * (value - axis.origin); };
+  double end = branch_.spans_axis() ? axis.top() : doubled(fold->value);
+  Estimate at_end;
+  for (;; end = doubled(end)) {
+    const FixedPoint last =
+        find_fixed_point(branch_.session(), with_knob(branch_.problem(), axis.knob, end));
+    if (last.fields.empty() || !last.informed) return {};
+    at_end = last.fields[complexity];
+    if (at_end.value <= 4 * at_end.error) break;
+    // Long parities condense at several times the degree at which they cluster.
+    const bool room = axis.sign() * doubled(end) < axis.sign() * axis.top();
+    if (!room) return end == axis.limit ? Crossing::none() : Crossing{};
+  }
 
   const double at_fold = onset().fields[complexity].value;
   const double span = end - fold->value;
