@@ -45,6 +45,9 @@ CASES: list[tuple[str, str, float | None]] = [
     ("threshold potts --q 5 --children 2 --tol 8e-6", "threshold", None),
     ("threshold potts --q 4 --children 15 --antiferro --tol 2e-5", "threshold", 0.943078),
     ("threshold potts --q 7 --poisson 4 --tol 3e-5", "threshold", None),
+    # A steep fold, and a noisy one.
+    ("threshold xorsat --arity 7 --tol 4e-4", "threshold", 0.581775177),
+    ("threshold nae --arity 5 --tol 1e-2", "threshold", 9.465),
 ]
 
 

@@ -38,8 +38,10 @@ TEST(Models, XorsatClustersAndCondensesAtItsExactThresholds) {
 
 TEST(Models, LongParitiesFoldCloseToFullOrder) {
   // The least of −ln(1 − x)/(K x^(K − 1)).
-  EXPECT_TRUE(agrees(clustering(Xorsat{7}, Alpha{}, 4e-4).threshold, 0.581775177));
   EXPECT_TRUE(agrees(clustering(Xorsat{12}, Alpha{}, 4e-4).threshold, 0.406011971));
+  // Half the largest root of x = 1 − exp(−K α x^(K − 1)).
+  EXPECT_TRUE(agrees(reconstruct(Xorsat{12}, Alpha{0.408}).psi, 0.490577415));
+  EXPECT_EQ(reconstruct(Xorsat{4}, Alpha{0.771}).psi, Estimate{});
 }
 
 TEST(Models, NoiseDoesNotHideTheFixedPointOfLongNaeConstraints) {

@@ -62,8 +62,8 @@ void Branch::find_start() {
     }
     for (const kernels::Trace& trace : session_->run(tasks)) {
       start_ = trace.mean(field::knob);
-      start_share_ = trace.mean(field::order) / problem_.max_order;
-      if (start_share_ > problem_.starting_share) return;
+      survives_ = trace.mean(field::order) > 1e-3 * problem_.max_order;
+      if (trace.mean(field::order) > problem_.starting_share * problem_.max_order) return;
     }
   }
   start_ = axis_.top();

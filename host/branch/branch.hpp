@@ -40,9 +40,8 @@ class Branch {
   [[nodiscard]] double start() const { return start_; }
   /// The share of the leaves that the observer sees. The branch itself does not depend on it.
   [[nodiscard]] double informed() const { return informed_; }
-  /// The share of the largest order parameter that was left at the end of the last of those runs.
-  [[nodiscard]] double start_share() const { return start_share_; }
-  [[nodiscard]] bool survives() const { return start_share_ > 1e-3; }
+  /// Whether any order was left at the end of the last of those runs.
+  [[nodiscard]] bool survives() const { return survives_; }
   /// Whether the knob may go as far as the axis does.
   [[nodiscard]] bool spans_axis() const { return reach_ == axis_.limit; }
 
@@ -69,7 +68,7 @@ class Branch {
   double informed_;
   double start_ = 0;
   double reach_;
-  double start_share_ = 0;
+  bool survives_ = true;
 };
 
 /// The problem with the knob set to `value`.

@@ -100,11 +100,17 @@ class Locator {
   }
 
   /// Whether noise, and not the branch, is what the controller could not cope with.
-  static bool too_small(const std::vector<Sample>& fresh) {
+  [[nodiscard]] bool too_small(const std::vector<Sample>& fresh) const {
     const double large = fresh.front().members;
-    const auto lost_large = [&](const Sample& run) { return run.lost && run.members == large; };
+    // The gain at a steep fold is so high that noise alone takes the knob to its limits.
+    const auto failed = [&](const Sample& run) {
+      return run.lost || (run.clamped && curve_.problem->steep_fold);
+    };
+    const auto failed_large = [&](const Sample& run) {
+      return failed(run) && run.members == large;
+    };
     return std::ranges::count_if(fresh, &Sample::rough) > std::ssize(fresh) / 8 ||
-           (std::ranges::any_of(fresh, &Sample::lost) && std::ranges::none_of(fresh, lost_large));
+           (std::ranges::any_of(fresh, failed) && std::ranges::none_of(fresh, failed_large));
   }
 
   /// Some runs were not held. Narrows the window if those in its middle were.
@@ -260,7 +266,9 @@ class Locator {
 /// width in which it rises by 6 errors. If none do, the fold is shallow and needs a wide window.
 Window first_window(const std::vector<SurveyPoint>& points, std::size_t index, double top) {
   const SurveyPoint& best = points[index];
-  const double widest = 0.7 * std::min(best.order, top - best.order);
+  // Close to full order the branch bends more than a cubic can, and one round would not show it.
+  const double widest =
+      (best.order > 0.8 * top ? 0.3 : 0.7) * std::min(best.order, top - best.order);
   const auto slope = [&](const SurveyPoint& other) {
     return (other.strength.value - best.strength.value) / (other.order - best.order);
   };

@@ -70,9 +70,15 @@ Solvability decide_solvability(Survey& survey) {
   if (std::ranges::none_of(points, [](const SurveyPoint& p) { return grows(p) && !p.rough; })) {
     survey.smooth();
   }
-  // Noise has thrown some of its runs off, although they needed little or no help.
+  // Noise has thrown its runs off, although they needed little or no help. Below a fold that is
+  // held, they oscillate at any size.
   const auto shaken = [&](const SurveyPoint& point) {
-    return !point.held && point.order > 0.5 * problem.max_order && point.strength.value < 0.1;
+    const auto outdoes = [&](const SurveyPoint& other) {
+      return other.held && other.order > point.order &&
+             other.strength.value < point.strength.value + 0.05;
+    };
+    return !point.held && point.order > 0.5 * problem.max_order && point.strength.value < 0.1 &&
+           std::ranges::none_of(points, outdoes);
   };
   do {
     const auto last_growing = std::ranges::find_if(points.rbegin(), points.rend(), grows);
@@ -105,14 +111,15 @@ Located locate_fixed_point(const Branch& branch, const Solvability& solvability)
   const double top = branch.problem().max_order;
   // A fainter fixed point than this window holds is found by extrapolation.
   const double least_center = solvability.floor > 0 ? 0 : 0.01 * top;
-  const double half_width =
-      std::min(std::max(solvability.guess, least_center) - solvability.floor, 0.04 * top);
+  const bool steep = branch.problem().steep_fold;
+  const double half_width = std::min(std::max(solvability.guess, least_center) - solvability.floor,
+                                     steep ? 0.2 * (top - solvability.guess) : 0.04 * top);
   return locate(
       branch,
       {.landmark = {Landmark::Type::root, field::knob, 1},
        .window = {solvability.guess, half_width},
        .lowest = solvability.floor,
-       .highest = 0.995 * top,
+       .highest = (steep ? 0.9999 : 0.995) * top,
        .least_center = least_center,
        .goal_field = field::order,
        .tolerance = [](const Estimate& order) { return std::max(5e-4, 0.005 * order.value); },

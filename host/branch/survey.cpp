@@ -42,12 +42,13 @@ Survey::Survey(const Branch& branch) : branch_(&branch) {
   std::vector<std::size_t> lower;
   for (std::size_t i = 0; i < shares.size(); ++i) {
     const double order = shares[i] * branch.problem().max_order;
-    if (least_members(branch.session().backend(), branch.problem(), order) > (1U << 18)) continue;
+    const std::uint32_t least = least_members(branch.session().backend(), branch.problem(), order);
+    if (least > std::max(1U << 18, fewest_members(branch.problem()))) continue;
     (i < first_upper ? lower : upper).push_back(points_.size());
     points_.push_back({.order = order});
   }
   measure(upper);
-  climb();
+  if (branch.problem().steep_fold) climb();
   // Far down the unstable side of a strong fold, nothing can be held and nothing is to be found.
   const bool strong_fold = weakest() && !points_[upper[0]].held && !points_[upper[1]].held;
   if (strong_fold) {
@@ -57,16 +58,12 @@ Survey::Survey(const Branch& branch) : branch_(&branch) {
   }
 }
 
-/// With long constraints the fold lies above the usual targets, and below the order of the start.
+/// A steep fold may lie above the usual targets.
 void Survey::climb() {
   const double top = branch_->problem().max_order;
-  while (weakest().value_or(points_.size() - 1) == points_.size() - 1) {
-    const double share = points_.back().order / top;
-    if (share > std::min(branch_->start_share(), highest_share)) break;
-    const double doubt = 0.7 * (1 - share);
-    // So many members that a few dozen of them are in doubt.
-    const auto level = static_cast<int>(std::log2((1 - shares.back()) / doubt) / 2);
-    points_.push_back({.order = top * (1 - doubt), .level = level});
+  while (points_.back().order < highest_share * top &&
+         weakest().value_or(points_.size() - 1) == points_.size() - 1) {
+    points_.push_back({.order = top - 0.7 * (top - points_.back().order)});
     measure({points_.size() - 1});
   }
 }

@@ -50,8 +50,9 @@ Problem build_constraint(const Setting& setting, bool parity) {
           .control = w,
           .inputs = {other_variables(arity), setting.offspring},
           .reference = reference::constraint(parity, arity, hard, setting.observer),
-          // A constraint tells much only if its other variables all differ from this one.
-          .rarity = parity ? 1 : others + 1,
+          // The variables that a parity leaves in doubt, or the NAE constraints that can force.
+          .rarity = parity ? std::max(1.0, (arity - 3) * std::log(arity)) : others + 1,
+          .rare_from = parity ? 0 : 2 * (others + 1),
           .max_order = 0.5,
           .transmission = correlated ? children * std::pow((1 - w) / (others + w), 2) : 0,
           .branching = 1.0 * children,

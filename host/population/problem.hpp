@@ -71,8 +71,10 @@ struct Problem {
   std::optional<kernels::BoundRule> disordered_rule;
   /// Fewer members would sum much the same sampling noise.
   double members_per_input = 0;
-  /// One input in so many carries the signal, so a population is as noisy as one that much smaller.
+  /// Near the fold one member in so many decides, so a population is as noisy as one that much
+  /// smaller. With fewer inputs than `rare_from`, the order dies out fast at any size.
   double rarity = 1;
+  double rare_from = 0;
   /// The generations in which every member is replaced about once.
   double turnover = 1;
 
@@ -91,8 +93,7 @@ struct Problem {
   std::optional<double> quadratic;
   /// The branch leaves the linear instability as a power of 1/log(order), which no fit can follow.
   bool leaves_abruptly = false;
-  /// The fold is close to full order, and just below it the order collapses. Holding it takes a
-  /// higher gain, which in a noisy model adds bias.
+  /// The fold is close to full order, and just below it the order collapses.
   bool steep_fold = false;
   /// The range of the rule's own parameter, if it has one.
   std::optional<Axis> rule_axis;

@@ -21,9 +21,8 @@ inline std::int64_t members_for(const Problem& problem, std::int64_t posteriors)
   return whole_chunks((posteriors + problem.rule.parts - 1) / problem.rule.parts);
 }
 
-/// With fewer inputs than the rarity, the signal dies out at any size.
 inline double dilution(const Problem& problem) {
-  return std::max(1.0, std::min(problem.rarity, problem.inputs.back().mean));
+  return problem.inputs.back().mean < problem.rare_from ? 1 : problem.rarity;
 }
 
 /// Without a redraw at each read, every member sums the same sampling noise over all its inputs.

@@ -1,6 +1,6 @@
 # Every build compiles the fuzz target, so that it cannot fall behind the readers.
 add_library(fuzz_target OBJECT readers.cpp)
-target_link_libraries(fuzz_target PUBLIC cavity::extend cavity::cavity GTest::gtest)
+target_link_libraries(fuzz_target PUBLIC cavity::extend cavity::cavity GTest::gtest ${CAVITY_FMT})
 
 if(CAVITY_SANITIZE)
   add_executable(cavity_fuzz)

@@ -1,10 +1,13 @@
 // libFuzzer's entry. The first line of an input names a reader, and the rest is its file.
 // A reader may only succeed or throw InputError, and what it has read must survive being written.
+#include <fmt/format.h>
+
 #include <functional>
 #include <iostream>
 #include <map>
 
 #include "host/graph/structure.hpp"
+#include "host/ledger/key.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {
@@ -18,15 +21,42 @@ void require(bool holds, std::string_view claim) {
   std::abort();
 }
 
-/// The number of vertices, and the edges under their labels, in one order.
-auto contents(const Instance& instance) {
-  const Graph& graph = *instance.graph();
-  std::vector<std::pair<std::string, std::string>> edges;
-  edges.reserve(graph.edges.size());
-  for (const auto& [u, v] : graph.edges)
-    edges.emplace_back(std::minmax({instance.labels[u], instance.labels[v]}));
+/// The number of vertices, and the edges under their labels and with their weights, in one order.
+auto contents(const Graph& graph, const Labels& labels) {
+  std::vector<std::tuple<std::string, std::string, std::string>> edges;
+  for (std::size_t e = 0; e < graph.edges.size(); ++e) {
+    const auto [u, v] = std::minmax({labels[graph.edges[e][0]], labels[graph.edges[e][1]]});
+    // As text, a NaN equals itself.
+    edges.emplace_back(u, v, fmt::to_string(graph.weights.empty() ? 1 : graph.weights[e]));
+  }
   std::ranges::sort(edges);
   return std::pair{graph.vertices, edges};
+}
+
+/// The numbers of states, and each factor's value in a few assignments, whatever its kind.
+auto contents(const FactorGraph& graph) {
+  std::vector<std::tuple<int, std::size_t, double>> values;
+  for (int trial = 0; trial < 16; ++trial) {
+    for (std::size_t factor = 0; factor < graph.factors(); ++factor) {
+      std::vector<int> states;
+      std::size_t entry = 0;
+      for (const std::uint32_t variable : graph.scope(factor)) {
+        const int count = graph.states()[variable];
+        states.push_back(static_cast<int>(Key().with(trial).with(variable).bits() % count));
+        entry = entry * count + states.back();
+      }
+      const bool table = graph.kind(factor) == FactorKind::table;
+      const double value = table ? graph.table(factor)[entry] : holds(graph, factor, states);
+      // A format may need more factors, which are constant, to name a variable.
+      if (value != 1) values.emplace_back(trial, factor, value);
+    }
+  }
+  return std::pair{graph.states(), values};
+}
+
+bool same(const Instance& a, const Instance& b) {
+  if (a.graph() == nullptr) return contents(*a.factors()) == contents(*b.factors());
+  return contents(*a.graph(), a.labels) == contents(*b.graph(), b.labels);
 }
 
 void read_and_rewrite(const fs::path& file, FileFormat format) {
@@ -45,8 +75,7 @@ void read_and_rewrite(const fs::path& file, FileFormat format) {
     try {
       const Instance again =
           read_instance(file, {other == edges || other == mtx ? automatic : other});
-      require(graph ? contents(again) == contents(instance)
-                    : again.factors()->states() == instance.factors()->states(),
+      require(same(again, instance),
               "it is the same after writing " + file_format_names()[static_cast<int>(other)]);
     } catch (const InputError& error) {
       require(false, error.what());
