@@ -46,7 +46,8 @@ auto contents(const FactorGraph& graph) {
         entry = entry * count + states.back();
       }
       const bool table = graph.kind(factor) == FactorKind::table;
-      const double value = table ? graph.table(factor)[entry] : holds(graph, factor, states);
+      const double value =
+          table ? graph.table(factor)[entry] : static_cast<double>(holds(graph, factor, states));
       // A format may need more factors, which are constant, to name a variable.
       if (value != 1) values.emplace_back(trial, factor, value);
     }
