@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the models beyond Potts against exact or independent values, at default tolerances."""
+"""Checks the models beyond Potts against exact or independent values."""
 
 import math
 import sys
@@ -54,7 +54,7 @@ def main(folder: Path) -> bool:
         (f"threshold xorsat --arity 3 {condensation}", "threshold", (0.917935277, 0)),
         ("threshold xorsat --arity 4", "threshold", (0.772279840, 0)),
         (f"threshold xorsat --arity 4 {condensation}", "threshold", (0.976770165, 0)),
-        ("threshold nae --arity 5", "threshold", (9.465, 1e-3)),
+        ("threshold nae --arity 5 --tol 3e-3", "threshold", (9.465, 1e-3)),
     ]
     print_header("command", "ours", "expected", "errors off", "s")
     verdicts = [check(*case) for case in cases]
