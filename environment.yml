@@ -15,12 +15,15 @@ dependencies:
   - gtest
   - libboost-devel
   - libhwy
-  - mpich
+  - make
   - nlohmann_json
+  - openmpi
   - pkg-config
   - tomlplusplus
+  - zlib
   # Leave these out for a build with the CPU backends only, and keep cuda-cccl for the tests.
-  - cuda-version=13.0
+  # conda takes no version that the machine's driver is too old for.
+  - cuda-version>=12,<13.1
   - cuda-nvcc
   - cuda-cudart-static
   - cuda-cccl

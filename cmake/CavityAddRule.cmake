@@ -2,6 +2,7 @@
 #
 # Compiles the rule in <header> into <target> for every backend. A header `name.hpp` defines
 # `cavity::rules::name`, the list of the rule's variants.
+cmake_policy(VERSION 3.25)
 
 # Writes a source file that includes the rule and one driver, and instantiates `declaration`.
 function(_cavity_rule_source out header suffix driver declaration)

@@ -1,6 +1,28 @@
 # Turns CUDA on if there is an nvcc that knows C++20. Sets CAVITY_CUDA_FLAVOR to `device` or `absent`.
 set(CAVITY_CUDA_FLAVOR absent)
 
+# Machine code for each card of this machine that nvcc knows, or for the H100 if there is none.
+# Any other card from Turing on gets PTX, which needs a driver at least as new as the toolkit.
+function(_cavity_default_architectures out)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+    OUTPUT_VARIABLE cards ERROR_QUIET)
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
+  string(REPLACE "." "" cards "${cards}")
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  set(architectures "")
+  foreach(card IN LISTS cards)
+    if(card IN_LIST known)
+      list(APPEND architectures ${card}-real)
+    endif()
+  endforeach()
+  if(NOT architectures)
+    set(architectures 90-real)
+  endif()
+  list(REMOVE_DUPLICATES architectures)
+  set(${out} 75-virtual ${architectures} PARENT_SCOPE)
+endfunction()
+
 if(CAVITY_CUDA AND NOT CMAKE_CUDA_COMPILER)
   find_program(CAVITY_NVCC NAMES $ENV{CUDACXX} nvcc PATHS /usr/local/cuda/bin)
   if(CAVITY_NVCC)
@@ -12,9 +34,9 @@ if(CAVITY_CUDA AND NOT CMAKE_CUDA_COMPILER)
 endif()
 
 if(CAVITY_CUDA AND CMAKE_CUDA_COMPILER)
-  # Machine code for the H100, and PTX that the driver compiles for any card from Turing on.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real CACHE STRING "GPU architectures")
+    _cavity_default_architectures(architectures)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "GPU architectures")
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)

@@ -111,7 +111,7 @@ add_library(cavity_host OBJECT
   xorsat/size.cpp
   xorsat/solve.cpp)
 target_link_libraries(cavity_host PRIVATE
-  cavity::extend Boost::headers cereal::cereal Eigen3::Eigen ${CAVITY_FMT})
+  cavity::extend Boost::headers cereal::cereal Eigen3::Eigen ${CAVITY_FMT} ZLIB::ZLIB)
 target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
 set(references carried channel clauses code constraint glauber pair peeling potts propagation)
 list(TRANSFORM references REPLACE .+ reference/\\0.cpp)
@@ -134,7 +134,7 @@ target_compile_definitions(cavity_host PRIVATE
   CAVITY_VERSION="${PROJECT_VERSION}" EIGEN_DONT_VECTORIZE)
 
 add_library(cavity_runtime INTERFACE)
-target_link_libraries(cavity_runtime INTERFACE Threads::Threads ${CAVITY_FMT})
+target_link_libraries(cavity_runtime INTERFACE Threads::Threads ${CAVITY_FMT} ZLIB::ZLIB)
 if(CAVITY_STATIC_RUNTIME)
   target_link_options(cavity_runtime INTERFACE -static-libstdc++ -static-libgcc)
   target_link_libraries(cavity_runtime INTERFACE -l:libgomp.a ${CMAKE_DL_LIBS})

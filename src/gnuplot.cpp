@@ -28,10 +28,11 @@ constexpr std::array colors{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
 constexpr std::size_t most_in_key = 12;
 
 /// gnuplot runs `…` and expands @… before it reads escapes, so nothing is left for it to run.
+/// Every version reads an escape of three octal digits, if no digit follows it.
 std::string literal(const std::string& text) {
   std::string quoted = "\"";
   for (const unsigned char byte : valid_utf8(text))
-    quoted += fmt::format("\\0{:03o}", byte < 32 ? ' ' + 0U : byte);
+    quoted += fmt::format("\\{:03o}", byte < 32 ? ' ' + 0U : byte);
   return quoted + '"';
 }
 

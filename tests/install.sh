@@ -23,17 +23,16 @@ block cpp docs/tutorial.md >project/main.cpp
   block cpp docs/library.md
   echo '}'
 } >project/snippets.cpp
-cat >project/CMakeLists.txt <<'END'
-cmake_minimum_required(VERSION 3.25)
-project(outside CXX)
+block cmake docs/own-rule.md >project/CMakeLists.txt
+cat >>project/CMakeLists.txt <<'END'
 find_package(cavity 0.1 REQUIRED)
-foreach(name main snippets own_rule)
+foreach(name main snippets)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE cavity::cavity)
 endforeach()
-cavity_add_rule(own_rule diluted_core.hpp)
 END
-cmake -S project -B built -G Ninja -DCMAKE_PREFIX_PATH="$work/cavity" -DCMAKE_CXX_COMPILER="$2"
+# With CMake's default generator, which the manual's readers get.
+cmake -S project -B built -DCMAKE_PREFIX_PATH="$work/cavity" -DCMAKE_CXX_COMPILER="$2"
 cmake --build built
 built/main | grep 'mean degree 8\.3[45]'
 built/own_rule

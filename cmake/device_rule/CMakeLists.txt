@@ -1,4 +1,5 @@
 # For cavity_add_rule: compiles `header` with nvcc, if there is one, into the library `objects`, on behalf of `target`.
+cmake_policy(VERSION 3.25)
 set(CAVITY_CUDA ON)
 include(../CavityCuda.cmake)
 add_library(${objects} OBJECT)
@@ -7,3 +8,8 @@ set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(${objects} PRIVATE cavity::extend)
 target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
 target_compile_definitions(${objects} PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+# The Makefile generators want architectures for every target that links a CUDA object.
+get_target_property(architectures ${target} CUDA_ARCHITECTURES)
+if(NOT architectures)
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
+endif()

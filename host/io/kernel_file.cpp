@@ -1,9 +1,9 @@
 // A mixture of kernels in TOML: a [[kernel]] table for each, with a `weight` and its `rows`.
 #include <fmt/format.h>
-// toml++ 3.3 tells the optimizer that a key follows '[', where a malformed file has none.
-#include <toml++/impl/preprocessor.h>
-#undef TOML_ASSERT_ASSUME
-#define TOML_ASSERT_ASSUME(claim) static_cast<void>(0)
+// toml++ asserts that a key follows '[', where a malformed file has none. Under NDEBUG it would
+// hand that claim to the optimizer, and otherwise abort on it.
+#undef NDEBUG
+#define TOML_ASSERT(claim) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <algorithm>
