@@ -5,14 +5,16 @@
 cmake_policy(VERSION 3.25)
 
 # Writes a source file that includes the rule and one driver, and instantiates `declaration`.
+# Further arguments are included first.
 function(_cavity_rule_source out header suffix driver declaration)
   get_filename_component(path "${header}" ABSOLUTE)
   get_filename_component(name "${header}" NAME_WE)
   string(REPLACE "RULE" "cavity::rules::${name}" declaration "${declaration}")
   set(source "${CMAKE_CURRENT_BINARY_DIR}/rules/${name}_${suffix}")
+  set(includes ${ARGN} "${driver}" "${path}")
+  list(JOIN includes "\"\n#include \"" includes)
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT
-"#include \"@driver@\"
-#include \"@path@\"
+"#include \"@includes@\"
 namespace cavity::kernels {
 template @declaration@;
 }
@@ -53,11 +55,45 @@ function(_cavity_add_per_set target header driver declaration)
   endforeach()
 endfunction()
 
+# Has the build write `file`, which defines `name` as a hash of `inputs`. See Digest.cmake.
+function(_cavity_add_digest file name inputs)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Digest.cmake)
+  add_custom_command(OUTPUT "${file}" DEPFILE "${file}.d" VERBATIM COMMENT "Hashing for ${name}"
+    COMMAND ${CMAKE_COMMAND} "-DOUTPUT=${file}" -DNAME=${name} "-DINPUTS=${inputs}" ${ARGN} -P ${script}
+    DEPENDS ${script})
+endfunction()
+
+# A checkpoint must tell when a user's rule has changed, be it in another header or by a macro. So
+# its hash is of what the preprocessor makes of it, with the target's own settings.
+function(_cavity_add_rule_digest target header)
+  get_filename_component(name "${header}" NAME_WE)
+  set(text ${target}_${name}_text)
+  set(digest "${CMAKE_CURRENT_BINARY_DIR}/rules/${text}.inc")
+  _cavity_rule_source(source "${header}" text.cpp kernels/driver/compiled_rule.hpp
+    "std::span<const CompiledRule> compiled_rules<RULE>()")
+  add_library(${text} OBJECT "${source}")
+  foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
+    set_property(TARGET ${text} PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}>)
+  endforeach()
+  target_compile_options(${text} PRIVATE -E -P)
+  target_link_libraries(${text} PRIVATE cavity::extend)
+  set_target_properties(${text} PROPERTIES EXPORT_COMPILE_COMMANDS OFF CXX_SCAN_FOR_MODULES OFF)
+  _cavity_add_digest("${digest}" CAVITY_RULE_DIGEST $<TARGET_OBJECTS:${text}>)
+  add_custom_command(OUTPUT "${digest}" APPEND DEPENDS ${text} $<TARGET_OBJECTS:${text}>)
+  add_custom_target(${text}_digest DEPENDS "${digest}")
+  add_dependencies(${target} ${text}_digest)
+  set(digest "${digest}" PARENT_SCOPE)
+endfunction()
+
+# A third argument is the file with the digest of a user's rule.
 function(_cavity_add_cpu_rule target header)
   _cavity_add_per_set(${target} "${header}" kernels/cpu/kernels.hpp
     "const CpuKernels* cpu_kernels<RULE, SET>()")
   _cavity_rule_source(source "${header}" table.cpp kernels/driver/register_rule.hpp
-    "std::span<const CompiledRule> compiled_rules<RULE>()")
+    "std::span<const CompiledRule> compiled_rules<RULE>()" ${ARGN})
+  get_filename_component(name "${header}" NAME_WE)
+  set_source_files_properties("${source}" TARGET_DIRECTORY ${target}
+    PROPERTIES COMPILE_DEFINITIONS CAVITY_RULE_NAME="${name}")
   target_sources(${target} PRIVATE "${source}")
   target_link_libraries(${target} PRIVATE cavity::extend)
 endfunction()
@@ -78,7 +114,8 @@ endfunction()
 
 function(cavity_add_rule target header)
   get_target_property(flavor cavity::extend CAVITY_CUDA_FLAVOR)
-  _cavity_add_cpu_rule(${target} "${header}")
+  _cavity_add_rule_digest(${target} "${header}")
+  _cavity_add_cpu_rule(${target} "${header}" "${digest}")
   if(NOT flavor STREQUAL "device")
     _cavity_add_cuda_rule(${target} "${header}" ${flavor})
     return()

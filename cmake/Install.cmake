@@ -27,7 +27,7 @@ configure_package_config_file(cmake/cavityConfig.cmake.in cavityConfig.cmake
   INSTALL_DESTINATION ${package} PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(cavityConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/cavityConfig.cmake ${PROJECT_BINARY_DIR}/cavityConfigVersion.cmake
-  cmake/CavityAddRule.cmake cmake/CavityCuda.cmake DESTINATION ${package})
+  cmake/CavityAddRule.cmake cmake/CavityCuda.cmake cmake/Digest.cmake DESTINATION ${package})
 install(DIRECTORY cmake/device_rule DESTINATION ${package})
 
 file(RELATIVE_PATH CAVITY_HEADERS_FROM_LIBRARY

@@ -27,16 +27,19 @@ add_library(cavity_host OBJECT
   exact/instance.cpp
   exact/ordering.cpp
   exact/supports.cpp
-  formats/cells.cpp
   formats/constraints.cpp
-  formats/dialect.cpp
+  formats/degree_law.cpp
+  formats/edge_columns.cpp
   formats/edge_list.cpp
+  formats/factor_tables.cpp
   formats/files.cpp
+  formats/kernel_file.cpp
   formats/labels.cpp
   formats/marginals.cpp
+  formats/matrix_file.cpp
   formats/numbered_graphs.cpp
   formats/scanner.cpp
-  formats/tables.cpp
+  formats/table.cpp
   graph/core.cpp
   graph/ensembles.cpp
   graph/generate.cpp
@@ -44,18 +47,16 @@ add_library(cavity_host OBJECT
   graph/info.cpp
   graph/instance.cpp
   graph/structure.cpp
-  io/degree_law.cpp
   io/estimate.cpp
   io/files.cpp
-  io/kernel_file.cpp
-  io/matrix_file.cpp
   io/npy.cpp
   io/replica_rows.cpp
   io/rows.cpp
-  io/table_file.cpp
   io/text.cpp
+  ledger/build.cpp
   ledger/checkpoint.cpp
   ledger/cluster.cpp
+  ledger/journal.cpp
   ledger/ledger.cpp
   ledger/saved.cpp
   limit/depths.cpp
@@ -76,6 +77,7 @@ add_library(cavity_host OBJECT
   model/potts.cpp
   model/registry.cpp
   model/setting.cpp
+  population/devices.cpp
   population/executor.cpp
   population/resumable.cpp
   population/runner.cpp
@@ -113,6 +115,20 @@ add_library(cavity_host OBJECT
 target_link_libraries(cavity_host PRIVATE
   cavity::extend Boost::headers cereal::cereal Eigen3::Eigen ${CAVITY_FMT} ZLIB::ZLIB)
 target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
+
+# What the numbers depend on. Files are read before any work is named, and rows are written after.
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(digests ${CMAKE_CURRENT_BINARY_DIR}/digests)
+string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+_cavity_add_digest(${digests}/kernels_digest.inc CAVITY_KERNELS_DIGEST
+  "${PROJECT_SOURCE_DIR}/kernels;${here}/reference;${here}/ledger/saved.cpp"
+  "-DSALT=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
+_cavity_add_digest(${digests}/solvers_digest.inc CAVITY_SOLVERS_DIGEST ${here}
+  "-DEXCLUDE=^(bench|formats|io)/")
+add_custom_target(cavity_digests DEPENDS ${digests}/kernels_digest.inc ${digests}/solvers_digest.inc)
+add_dependencies(cavity_host cavity_digests)
+set_source_files_properties(ledger/build.cpp PROPERTIES INCLUDE_DIRECTORIES ${digests})
+
 set(references carried channel clauses code constraint glauber pair peeling potts propagation)
 list(TRANSFORM references REPLACE .+ reference/\\0.cpp)
 target_sources(cavity_host PRIVATE ${references})

@@ -14,7 +14,9 @@ add_executable(cavity_program
   formats.cpp
   gnuplot.cpp
   graph.cpp
+  help.cpp
   instances.cpp
+  kept_rows.cpp
   main.cpp
   options.cpp
   peel.cpp
@@ -24,6 +26,7 @@ add_executable(cavity_program
   reproduce.cpp
   rs.cpp
   sample.cpp
+  settings.cpp
   solve.cpp
   survey.cpp
   theory.cpp

@@ -22,7 +22,14 @@ int run(const Arguments& arguments) {
                     .tap = arguments.text("--tap").has_value(),
                     .run = read_run_options(arguments)};
   report.watch(options.run, !options.tap);
-  return report_inferences(arguments, report, belief_propagation(request.points, options));
+  const bool details =
+      options.on.keep_marginals || options.on.keep_factor_marginals || !options.on.local.empty();
+  std::vector<Inference> results;
+  const std::vector<Row> rows =
+      report.solve(request.points, options.run, details, [&](std::span<const Point> left) {
+        return to_rows(results = belief_propagation(left, options));
+      });
+  return report_inferences(arguments, report, rows, results);
 }
 
 }  // namespace
@@ -41,11 +48,11 @@ Command bp_command() {
            {{"--start", "NAME",
              "uniform, random, positive or planted (default: positive for a ferromagnet, else "
              "random)",
-             group},
+             group, "auto"},
             {"--damping", "NUMBER",
              "The share of each old message that is kept (default: it adapts)", group},
             {"--precision", "NAME", "float or double (default: float where it gives five digits)",
-             group},
+             group, "auto"},
             {"--tol", "NUMBER", "The residual to stop at (default: just above rounding)", group},
             {"--max-iterations", "N",
              "Give up after this many sweeps (default: 10,000; fewer for a large instance)", group},

@@ -1,7 +1,10 @@
 #include "src/cluster.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <climits>
 #include <cmath>
@@ -18,25 +21,41 @@
 namespace cavity::program {
 namespace {
 
-/// As Open MPI's launcher, and MPICH's and Slurm's, announce it.
-int launched_size() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-    if (const char* text = std::getenv(name))
-      return static_cast<int>(std::strtol(text, nullptr, 10));
-  }
-  return 1;
+int number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  return text == nullptr ? 0 : static_cast<int>(std::strtol(text, nullptr, 10));
 }
 
 /// Each process would otherwise do all the work, and write the same files.
 void check_size(int size) {
-  if (size >= launched_size()) return;
-  throw InputError(fmt::format(
-      "{} processes were started, but this build has no MPI, or another one than the launcher's. "
-      "Build with the MPI that mpirun belongs to",
-      launched_size()));
+  // An mpirun within a Slurm job has the last word.
+  const int by_launcher = std::max({number_in("OMPI_COMM_WORLD_SIZE"), number_in("PMI_SIZE")});
+  const int by_slurm = number_in("SLURM_STEP_NUM_TASKS");
+  if (by_launcher == 0 && size < by_slurm) {
+    throw InputError(
+        fmt::format("srun started {} tasks that cannot reach each other, so each would do all the "
+                    "work. Give srun --mpi=pmix or "
+                    "--mpi=pmi2, and build with an MPI that has it. If they are separate runs, "
+                    "unset SLURM_STEP_NUM_TASKS",
+                    by_slurm));
+  }
+  if (size >= std::max(by_launcher, number_in("PMIX_RANK") + 1)) return;
+  throw InputError(
+      "several processes were started, but this build has no MPI, or another one than the "
+      "launcher's. "
+      "Build with the MPI that mpirun belongs to");
 }
 
 }  // namespace
+
+bool is_relayed() { return std::getenv("PMIX_RANK") != nullptr; }
+
+void wait_for_relay() {
+  int unread = 0;
+  for (int tries = 0; tries < 1000 && ioctl(STDERR_FILENO, FIONREAD, &unread) == 0 && unread > 0;
+       ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
 
 #ifdef CAVITY_MPI
 namespace {
@@ -50,6 +69,12 @@ struct World {
   int size = 1;
   bool split = false;  ///< some have failed, and some have not
 } world;
+
+/// Whether a launcher offers MPI a way to find the other processes: Open MPI's, or PMI or PMIx.
+bool can_meet() {
+  return number_in("OMPI_COMM_WORLD_SIZE") > 1 || number_in("PMI_SIZE") > 1 ||
+         std::getenv("PMIX_RANK") != nullptr;
+}
 
 /// MPI's own wait would spin on a core that another process needs.
 bool wait_for(MPI_Request& request, double seconds = INFINITY) {
@@ -88,7 +113,10 @@ std::vector<std::string> exchange(const std::string& own) {
 
 Cluster join_cluster() {
   // Starting MPI alone takes a good part of a second.
-  if (launched_size() == 1 && std::getenv("PMIX_RANK") == nullptr) return {};
+  if (!can_meet()) {
+    check_size(1);
+    return {};
+  }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);

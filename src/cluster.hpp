@@ -8,6 +8,12 @@ namespace cavity::program {
 /// Throws InputError if the launcher is not that of the MPI that this was built with.
 Cluster join_cluster();
 
+/// Whether a PMIx launcher passes this process's output on. Open MPI 5's holds back a part of a
+/// line, and puts it before whatever it reads next, even from the other stream. So standard error
+/// must be done with, and `wait_for_relay` called, before results are printed.
+bool is_relayed();
+void wait_for_relay();
+
 /// Whether this process is the one to print its failure: the first, if all have one.
 bool reports_failure();
 /// If some processes failed and others run on, this ends them all.

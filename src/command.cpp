@@ -2,15 +2,28 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 #include <limits>
+#include <set>
 
 #include "cavity/errors.hpp"
 #include "cavity/text.hpp"
 
 namespace cavity::program {
+
+Notice Arguments::notice() const {
+  if (text("--quiet") || cluster.rank > 0) return {};
+  return [](const std::string& line) {
+    static std::set<std::string> said;
+    // On a terminal, this takes the progress bar's place.
+    if (said.insert(line).second)
+      std::cerr << (isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "") + line + '\n';
+  };
+}
 
 std::optional<std::string> Arguments::text(const std::string& name) const {
   const auto found = given.find(name);

@@ -20,11 +20,17 @@ inline constexpr int bad_input = 2;
 inline constexpr int row_not_ok = 3;
 }  // namespace exit_status
 
+struct Arguments;
+
 struct Option {
   std::string name;   ///< with its dashes; without, for a positional one
   std::string value;  ///< how the help names its value; empty for a flag
   std::string help;
   std::string group;
+  /// The value that is the same as leaving it out, if there is one.
+  std::string usual{};
+  /// Puts one spelling in place of others. An empty text is an option that is left out.
+  std::function<std::string(const Arguments&, const std::string&)> spell{};
 };
 
 /// The options that were given, as text. Each reader throws InputError, naming the option.
@@ -33,7 +39,11 @@ struct Arguments {
   std::map<std::string, std::string, std::less<>> given;
   Cluster cluster;
   std::shared_ptr<Checkpoint> checkpoint;
+  /// The checkpoint cannot tell whether such an input is the one that it had before.
+  bool reads_a_pipe = false;
 
+  /// Prints each line once on standard error, unless this process is to be quiet.
+  [[nodiscard]] Notice notice() const;
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
   /// `1e6` is an integer too.

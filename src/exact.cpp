@@ -8,7 +8,8 @@ namespace {
 int run(const Arguments& arguments) {
   const Report report(arguments);
   const InstanceRequest request = read_instance_request(arguments);
-  return report_inferences(arguments, report, exact(request.points, request.on));
+  const std::vector<Inference> results = exact(request.points, request.on);
+  return report_inferences(arguments, report, to_rows(results), results);
 }
 
 }  // namespace

@@ -3,22 +3,14 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-
 #include "cavity/checkpoint.hpp"
 #include "cavity/errors.hpp"
 #include "cavity/files.hpp"
-#include "cavity/text.hpp"
 
 namespace cavity::program {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// How a run is made, and not what it finds.
-constexpr auto incidental = std::to_array<std::string_view>(
-    {"--backend", "--threads", "--memory", "--checkpoint", "--max-time"});
 
 void check_file(const Arguments& arguments, const std::string& option, const std::string& name) {
   const fs::path path(name);
@@ -26,7 +18,7 @@ void check_file(const Arguments& arguments, const std::string& option, const std
   const bool exists = fs::exists(path, ignored);
   const bool has_data = fs::is_regular_file(path, ignored) && fs::file_size(path, ignored) > 0;
   if (has_data && !arguments.text("--force") &&
-      !(arguments.checkpoint && arguments.checkpoint->find(fingerprint(path)))) {
+      !(arguments.checkpoint && arguments.checkpoint->has_written(fingerprint(path)))) {
     throw InputError(
         fmt::format("{}: {} exists. Give another name, or --force to replace it", option, name));
   }
@@ -51,25 +43,6 @@ void check_file(const Arguments& arguments, const std::string& option, const std
 
 }  // namespace
 
-std::shared_ptr<Checkpoint> open_checkpoint(const Arguments& arguments, const Command& command) {
-  const std::optional<std::string> folder = arguments.text("--checkpoint");
-  if (!folder) return nullptr;
-  Checkpoint::Settings settings{{"the command", command.name}, {"--seed", "1"}};
-  if (lower_case(arguments.text("--backend").value_or("")) == "reference")
-    settings["--backend"] = "reference";
-  for (const Option& option : command.options) {
-    const std::optional<std::string> text = arguments.text(option.name);
-    if (!text || option.group == "Output" || std::ranges::count(incidental, option.name) > 0)
-      continue;
-    std::error_code ignored;
-    const bool file =
-        (option.value == "FILE" || option.value == "LAW") && fs::is_regular_file(*text, ignored);
-    settings[option.name] =
-        file ? fmt::format("a file with the hash {:016x}", fingerprint(*text)) : *text;
-  }
-  return std::make_shared<Checkpoint>(*folder, settings, arguments.cluster);
-}
-
 void check_writable(const Arguments& arguments, const std::string& option,
                     const std::string& name) {
   // A process that looked later could find the first one's rows there already.
@@ -88,7 +61,7 @@ void save(const Arguments& arguments, const std::string& name,
   replace_file(name, [&](const fs::path& draft) {
     write(draft);
     if (arguments.checkpoint && fs::is_regular_file(draft))
-      arguments.checkpoint->add(fingerprint(draft), "");
+      arguments.checkpoint->will_write(fingerprint(draft));
   });
 }
 

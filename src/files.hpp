@@ -1,4 +1,4 @@
-// The files that a command writes, and its checkpoint.
+// The files that a command writes.
 #pragma once
 
 #include <filesystem>
@@ -8,9 +8,6 @@
 #include "src/command.hpp"
 
 namespace cavity::program {
-
-/// For `--checkpoint`, with every option that can change a result as its settings.
-std::shared_ptr<Checkpoint> open_checkpoint(const Arguments& arguments, const Command& command);
 
 /// Throws InputError if the file cannot be written, or has data that the checkpoint's run did not
 /// write and there is no `--force`. Every process must call this.

@@ -36,13 +36,21 @@ Json flatten(const Row& row) {
   return flat;
 }
 
-/// A row may lack a column that another has, as one without a solution lacks an accuracy.
-const Row& widest_of(std::span<const Row> rows) {
-  return *std::ranges::max_element(rows, {}, &Row::size);
+/// Every column, in the widest row's order. A row without a solution lacks an accuracy, and one
+/// that an earlier version left in a checkpoint has that version's columns.
+Row columns_of(std::span<const Row> rows) {
+  Row all = rows.empty() ? Row() : *std::ranges::max_element(rows, {}, &Row::size);
+  for (const Row& row : rows) {
+    for (const auto& column : row) {
+      if (std::ranges::find(all, column.first, &Row::value_type::first) == all.end())
+        all.push_back(column);
+    }
+  }
+  return all;
 }
 
 Json blank_of(std::span<const Row> rows) {
-  Json blank = flatten(rows.empty() ? Row() : widest_of(rows));
+  Json blank = flatten(columns_of(rows));
   for (Json& value : blank) value = nullptr;
   return blank;
 }
@@ -86,7 +94,7 @@ std::string table_field(const std::string& name, const Cell& cell) {
 std::string to_table(std::span<const Row> rows) {
   if (rows.empty()) return "";
   std::vector<std::string> lines(rows.size() + 1);
-  const Row& widest = widest_of(rows);
+  const Row widest = columns_of(rows);
   for (std::size_t column = 0; column < widest.size(); ++column) {
     const std::string& name = widest[column].first;
     std::vector<std::string> fields{name};

@@ -8,7 +8,6 @@
 
 namespace cavity::program {
 
-// All rows have the same columns.
 /// With a mark in place of each byte that is not.
 std::string valid_utf8(const std::string& text);
 

@@ -18,6 +18,7 @@ std::vector<Option> target_options() {
 std::vector<Option> source_options() {
   return {{"file", "FILE", "A graph or a factor graph", "Positionals"},
           file_format_option(),
+          graph_columns_option(),
           {"--multigraph", "", "Keep self-loops and repeated edges", "Instance"}};
 }
 

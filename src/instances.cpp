@@ -30,11 +30,11 @@ std::shared_ptr<const Instance> labeled_instance(const InstanceRequest& request,
 template <class Values>
 void read_by_label(const Arguments& arguments, const std::string& option,
                    const InstanceRequest& request, Values& values,
-                   Values (*read)(const std::filesystem::path&, const Instance&)) {
+                   Values (*read)(const std::filesystem::path&, const Instance&, const Notice&)) {
   const std::optional<std::string> file = arguments.text(option);
   if (!file) return;
   const std::shared_ptr<const Instance> instance = labeled_instance(request, option);
-  values = naming(option, [&] { return read(*file, *instance); });
+  values = naming(option, [&] { return read(*file, *instance, arguments.notice()); });
 }
 
 void read_wanted_marginals(const Arguments& arguments, InstanceRequest& request) {
@@ -60,6 +60,12 @@ void read_wanted_marginals(const Arguments& arguments, InstanceRequest& request)
 Option file_format_option() {
   return {"--file-format", "NAME",
           fmt::format("Of the file that is read: {}", fmt::join(file_format_names(), ", ")),
+          "Instance", "auto"};
+}
+
+Option graph_columns_option() {
+  return {"--graph-columns", "A,B[,W]",
+          "The two vertices and the weight in a list of edges, by name or by number from 1",
           "Instance"};
 }
 
@@ -68,22 +74,39 @@ FileFormat read_file_format(const Arguments& arguments, const std::string& optio
 }
 
 ReadOptions read_read_options(const Arguments& arguments) {
-  return {read_file_format(arguments, "--file-format"), arguments.text("--multigraph").has_value()};
+  ReadOptions options{.format = read_file_format(arguments, "--file-format"),
+                      .multigraph = arguments.text("--multigraph").has_value(),
+                      .notice = arguments.notice()};
+  if (const std::optional<std::string> columns = arguments.text("--graph-columns")) {
+    for (const std::string_view name : split(*columns, ",")) options.columns.emplace_back(name);
+  }
+  for (const char* option : {"--truth", "--fields"}) {
+    if (const std::optional<std::string> file = arguments.text(option))
+      options.vertex_files.emplace_back(*file);
+  }
+  return options;
 }
 
 std::vector<Option> instance_options() {
   const std::string group = "Instance";
+  std::vector<Option> point = point_options(Parameter::Use::instance);
+  std::ranges::find(point, "--couplings", &Option::name)->spell = [](const Arguments& arguments,
+                                                                     const std::string& text) {
+    return text.empty() && arguments.text("--graph") ? "the graph's weights" : text;
+  };
   return join(
-      {point_options(Parameter::Use::instance),
+      {point,
        {{"--graph", "FILE", "The graph, in place of an ensemble", group},
         {"--factors", "FILE", "A factor graph, in place of a model and an ensemble", group},
         file_format_option(),
+        graph_columns_option(),
         {"--evidence", "FILE", "Observed states of a factor graph, in UAI's format", group},
         {"--fields", "FILE", "A label and an Ising field in each row", group},
         {"--truth", "FILE", "A label and a class in each row, for accuracy and a planted start",
          group},
-        {"--graph-seed", "N", "Of the graph, its couplings and its fields (default: 1)", group},
-        {"--instances", "N", "Average over this many instances", group},
+        {"--graph-seed", "N", "Of the graph, its couplings and its fields (default: 1)", group,
+         "1"},
+        {"--instances", "N", "Average over this many instances", group, "1"},
         {"--marginals", "FILE", "Write each variable's marginal, as CSV", "Output"},
         {"--factor-marginals", "FILE", "Write each edge's or factor's marginal, as CSV", "Output"},
         {"--local", "LABELS", "The variables whose joint marginal is wanted: 3,4,7", "Output"},
@@ -94,6 +117,8 @@ InstanceRequest read_instance_request(Arguments arguments) {
   const bool factors = arguments.text("--factors").has_value();
   if (factors && arguments.text("--graph"))
     throw InputError("--graph and --factors are two instances; give one");
+  if (arguments.text("--graph-columns") && !arguments.text("--graph"))
+    throw InputError("--graph-columns needs --graph");
   if (factors) arguments.given.try_emplace("model", "factors");
   InstanceRequest request{read_points(arguments, Parameter::Use::instance),
                           {.graph_seed = read_seed(arguments, "--graph-seed"),
@@ -104,16 +129,20 @@ InstanceRequest read_instance_request(Arguments arguments) {
     request.on.instance =
         std::make_shared<Instance>(naming(option, [&] { return read_instance(*file, options); }));
   }
-  read_by_label(arguments, "--evidence", request, request.on.evidence, read_evidence);
+  read_by_label(
+      arguments, "--evidence", request, request.on.evidence,
+      +[](const std::filesystem::path& file, const Instance& instance, const Notice&) {
+        return read_evidence(file, instance);
+      });
   read_by_label(arguments, "--fields", request, request.on.fields, read_fields);
   read_by_label(arguments, "--truth", request, request.on.truth, read_truth);
   read_wanted_marginals(arguments, request);
   return request;
 }
 
-int report_inferences(const Arguments& arguments, const Report& report,
+int report_inferences(const Arguments& arguments, const Report& report, std::span<const Row> rows,
                       std::span<const Inference> results) {
-  const int status = report.finish(to_rows(results));
+  const int status = report.finish(rows);
   for (const auto& [option, write] : {std::pair{"--marginals", &write_marginals},
                                       {"--factor-marginals", &write_factor_marginals},
                                       {"--local-marginals", &write_local_marginals}}) {

@@ -10,6 +10,7 @@
 namespace cavity::program {
 
 Option file_format_option();
+Option graph_columns_option();
 FileFormat read_file_format(const Arguments& arguments, const std::string& option);
 ReadOptions read_read_options(const Arguments& arguments);
 
@@ -25,7 +26,7 @@ InstanceRequest read_instance_request(Arguments arguments);
 
 class Report;
 /// Writes the rows and the marginals, and returns the exit status.
-int report_inferences(const Arguments& arguments, const Report& report,
+int report_inferences(const Arguments& arguments, const Report& report, std::span<const Row> rows,
                       std::span<const Inference> results);
 
 }  // namespace cavity::program

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <iostream>
@@ -6,7 +9,8 @@
 #include "cavity/errors.hpp"
 #include "cavity/run.hpp"
 #include "src/cluster.hpp"
-#include "src/files.hpp"
+#include "src/help.hpp"
+#include "src/settings.hpp"
 
 namespace cavity::program {
 namespace {
@@ -18,30 +22,29 @@ const CLI::App* declare(CLI::App& app, const Command& command) {
     const std::string group = command.name.substr(0, space);
     if (app.get_subcommands([&](const CLI::App* one) { return one->get_name() == group; })
             .empty()) {
-      app.add_subcommand(
-             group, group == "theory" ? "Closed forms" : "Generate, describe and convert instances")
-          ->require_subcommand(1);
+      app.add_subcommand(group)->require_subcommand(1);
     }
     parent = app.get_subcommand(group);
   }
-  CLI::App& parser = *parent->add_subcommand(command.name.substr(space + 1), command.summary);
-  parser.footer("Examples:\n" + command.examples);
+  CLI::App& parser = *parent->add_subcommand(command.name.substr(space + 1));
   for (const Option& option : command.options) {
-    CLI::Option* declared =
-        option.value.empty() ? parser.add_flag(option.name, option.help)->disable_flag_override()
-                             : parser.add_option(option.name, option.help)->type_name(option.value);
-    declared->group(option.group);
+    if (option.value.empty()) {
+      parser.add_flag(option.name)->disable_flag_override();
+    } else {
+      parser.add_option(option.name)->type_name(option.value);
+    }
   }
   return &parser;
 }
 
 /// Commands without a checkpoint have no work to share.
 int run_command(const Command& command, Arguments arguments) {
+  agree_on_settings(arguments, command);
   if (std::ranges::count(command.options, "--checkpoint", &Option::name) == 0) {
     if (arguments.cluster.rank > 0) return exit_status::ok;
     arguments.cluster = {};
   }
-  arguments.checkpoint = open_checkpoint(arguments, command);
+  open_checkpoint(arguments, command);
   return command.run(arguments);
 }
 
@@ -54,10 +57,15 @@ int run(int argc, char** argv) {
                        devices_command()};
   std::ranges::move(theory_commands(), std::back_inserter(commands));
   std::ranges::move(graph_commands(), std::back_inserter(commands));
-  CLI::App app("The cavity method on sparse random graphs.", "cavity");
+  CLI::App app("", "cavity");
+  app.formatter_fn([&](const CLI::App* asked, const std::string&, CLI::AppFormatMode) {
+    std::string name;
+    for (; asked != &app; asked = asked->get_parent())
+      name.insert(0, asked->get_name() + (name.empty() ? "" : " "));
+    return help_text(commands, name);
+  });
   app.set_version_flag("--version", "cavity " + version());
   app.require_subcommand(0, 1);
-  app.footer("`cavity COMMAND --help` has each command's options and examples.");
   std::map<std::string, const CLI::App*> parsers;
   for (const Command& command : commands) parsers[command.name] = declare(app, command);
   try {
@@ -106,6 +114,11 @@ int run_or_complain(int argc, char** argv) {
 }  // namespace cavity::program
 
 int main(int argc, char** argv) {
+  // The next file to be opened would take the place of a closed stream, and be printed into. With
+  // this in its place, printing still fails.
+  for (int stream = 0; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/full", O_WRONLY);
+  }
   // A file that grows past its limit is then an error like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   const int status = cavity::program::run_or_complain(argc, argv);

@@ -9,6 +9,7 @@
 
 #include "cavity/errors.hpp"
 #include "cavity/text.hpp"
+#include "cavity/threshold.hpp"
 
 namespace cavity::program {
 namespace {
@@ -18,9 +19,9 @@ std::string option_name(const Parameter& parameter) { return fmt::format("--{}",
 /// What `read` makes of the file that the option names; nothing if it is not given.
 template <class Contents>
 Contents read_file(const Arguments& arguments, const std::string& option,
-                   Contents (*read)(const std::filesystem::path&)) {
+                   Contents (*read)(const std::filesystem::path&, const Notice&)) {
   const std::optional<std::string> name = arguments.text(option);
-  return name ? naming(option, [&] { return read(*name); }) : Contents();
+  return name ? naming(option, [&] { return read(*name, arguments.notice()); }) : Contents();
 }
 
 DegreeLaw read_law(const Arguments& arguments, const std::string& option) {
@@ -61,7 +62,8 @@ Option option_of(const Parameter& parameter) {
           std::string(parameter.help),
           parameter.owner == Parameter::Owner::model
               ? "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)"
-              : "Ensemble"};
+              : "Ensemble",
+          std::string(parameter.usual)};
 }
 
 std::vector<std::string> models_for(Parameter::Use use) {
@@ -83,8 +85,10 @@ Model read_model(const Arguments& arguments, Parameter::Use use) {
     }
   }
   if (name == "channel") {
+    const auto kernels =
+        +[](const std::filesystem::path& file, const Notice&) { return read_kernels(file); };
     return Channel{read_file(arguments, "--matrix", read_matrix),
-                   read_file(arguments, "--kernels", read_kernels), read_priors(arguments)};
+                   read_file(arguments, "--kernels", kernels), read_priors(arguments)};
   }
   if (name == "sbm") {
     return BlockModel{.affinity = read_file(arguments, "--affinity", read_affinity),
@@ -153,18 +157,27 @@ std::vector<Point> read_points_of(const std::string& model, Arguments arguments)
   return read_points(arguments, Parameter::Use::instance);
 }
 
+Model named_model(const Arguments& arguments) {
+  return {lower_case(arguments.text("model").value_or(""))};
+}
+
 Option vary_option() {
   return {
-      "--vary", "NAME",
+      "--vary",
+      "NAME",
       "The option to solve for (default: eps, beta, fugacity, noise, poisson or alpha, by model)",
-      "Options"};
+      "Options",
+      "",
+      [](const Arguments& arguments, const std::string& text) {
+        return text.empty() ? default_vary(named_model(arguments)) : text;
+      }};
 }
 
 Option root_option() {
   return {"--root", "WHICH",
           "The root's children follow the offspring law (default) or are a vertex's degree: "
           "offspring or vertex",
-          "Options"};
+          "Options", "offspring"};
 }
 
 Root read_root(const Arguments& arguments) {
@@ -187,7 +200,7 @@ std::vector<Option> run_options() {
   return {
       {"--backend", "NAME", "auto (default), cuda, cpu or reference", group},
       {"--threads", "N", "CPU threads (default: all)", group},
-      {"--seed", "N", "The same seed and options give the same results (default: 1)", group},
+      {"--seed", "N", "The same seed and options give the same results (default: 1)", group, "1"},
       {"--population", "N", "Posteriors in one population (default: chosen for the task)", group},
       {"--replicas", "N",
        "Independent populations, starts or chains (default: chosen for the task)", group},

@@ -32,6 +32,9 @@ auto naming(const std::string& option, const Read& read) try {
   throw InputError(option + ": " + error.what());
 }
 
+/// The model with its name alone.
+Model named_model(const Arguments& arguments);
+
 Option vary_option();
 Option root_option();
 Root read_root(const Arguments& arguments);

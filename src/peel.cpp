@@ -17,12 +17,16 @@ int run(const Arguments& arguments) {
       .run = read_run_options(arguments)};
   options.run.replicas.reset();
   report.watch(options.run);
-  std::vector<Row> rows;
   std::vector<Row> samples;
-  for (const Peeling& result : peel(points, options)) {
-    rows.push_back(to_row(result));
-    append(samples, sample_rows(result));
-  }
+  const std::vector<Row> rows =
+      report.solve(points, options.run, false, [&](std::span<const Point> left) {
+        std::vector<Row> found;
+        for (const Peeling& result : peel(left, options)) {
+          found.push_back(to_row(result));
+          append(samples, sample_rows(result));
+        }
+        return found;
+      });
   return report.finish(rows, {samples}, [&] { return collapse_figure(rows); });
 }
 

@@ -41,13 +41,19 @@ int run(const Arguments& arguments) {
       .keep_posteriors = !dumps.empty(),
       .run = read_run_options(arguments)};
   report.watch(options.run, !options.enumerate);
-  std::vector<Row> rows;
   std::vector<Row> history;
-  const std::vector<Reconstruction> results = reconstruct(points, options);
-  for (const Reconstruction& result : results) {
-    rows.push_back(to_row(result));
-    append(history, history_rows(result));
-  }
+  std::vector<Reconstruction> results;
+  const bool details = options.history || options.keep_posteriors;
+  const std::vector<Row> rows =
+      report.solve(points, options.run, details, [&](std::span<const Point> left) {
+        std::vector<Row> found;
+        results = reconstruct(left, options);
+        for (const Reconstruction& result : results) {
+          found.push_back(to_row(result));
+          append(history, history_rows(result));
+        }
+        return found;
+      });
   const int status = report.finish(rows, {history}, [&] {
     return options.history ? scan_figure(history, "generation") : scan_figure(rows);
   });

@@ -6,8 +6,10 @@
 #include <iostream>
 
 #include "cavity/errors.hpp"
+#include "src/cluster.hpp"
 #include "src/formats.hpp"
 #include "src/gnuplot.hpp"
+#include "src/kept_rows.hpp"
 
 namespace cavity::program {
 namespace {
@@ -51,6 +53,8 @@ Report::Report(const Arguments& arguments, const std::vector<std::string>& side_
 void Report::watch(RunOptions& options, bool on_device) {
   options.checkpoint = arguments_.checkpoint;
   options.cluster = arguments_.cluster;
+  options.notice = arguments_.notice();
+  if (on_device) share_machine(options);
   if (on_device) device_ = select_device(options);
   seed_ = options.seed;
   options.cancelled = watch_for_stop(arguments_, began_);
@@ -58,21 +62,82 @@ void Report::watch(RunOptions& options, bool on_device) {
     save_finished_rows();
     bar_.show(progress);
   };
-  // A pipe or a device would get every version.
   std::error_code ignored;
-  if (!file_ || std::filesystem::is_other(*file_, ignored) ||
-      std::filesystem::equivalent(*file_, "/dev/stdout", ignored))
-    return;
-  options.finished = [this](std::size_t point, const std::vector<Row>& rows) {
-    finished_[point] = rows;
+  rewrites_ = file_ && !std::filesystem::is_other(*file_, ignored) &&
+              !std::filesystem::equivalent(*file_, "/dev/stdout", ignored);
+}
+
+/// Takes in the rows that the checkpoint has, and returns the points that are left to compute.
+std::vector<std::size_t> Report::recall(std::span<const Row> points, bool details) {
+  std::string kept(points.size(), 'n');
+  arguments_.cluster.on_first([&] {
+    if (!arguments_.checkpoint || arguments_.reads_a_pipe) return;
+    if (file_) adopt_rows(*arguments_.checkpoint, points, *file_);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      std::optional<std::vector<Row>> rows = find_rows(*arguments_.checkpoint, points[i]);
+      if (!rows) continue;
+      finished_[i] = std::move(*rows);
+      kept[i] = details ? 'n' : 'y';
+    }
+  });
+  if (const Notice notice = arguments_.notice(); notice && !finished_.empty())
+    notice(fmt::format("the checkpoint has the rows of {} of {} points", finished_.size(),
+                       points.size()));
+  kept = arguments_.cluster.exchange(kept).front();
+  std::vector<std::size_t> left;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (kept[i] == 'n') left.push_back(i);
+  }
+  return left;
+}
+
+std::vector<Row> Report::solve(
+    std::span<const Row> points, RunOptions& options, bool details,
+    const std::function<std::vector<Row>(std::span<const std::size_t>)>& compute) {
+  const std::vector<std::size_t> left = recall(
+      points, details || std::ranges::any_of(side_files_, &std::optional<std::string>::has_value));
+  const bool recalled = !finished_.empty();
+  std::map<std::size_t, std::size_t> sizes;
+  options.finished = [&](std::size_t index, const std::vector<Row>& rows) {
+    sizes[left[index]] = rows.size();
+    if (arguments_.cluster.rank > 0 || !finished_.try_emplace(left[index], rows).second) return;
+    if (arguments_.checkpoint && !arguments_.reads_a_pipe)
+      keep_rows(*arguments_.checkpoint, points[left[index]], rows);
     save_finished_rows();
   };
+  std::vector<Row> computed = left.empty() ? std::vector<Row>() : compute(left);
+  options.finished = nullptr;
+  if (!recalled) return computed;
+  std::map<std::size_t, std::vector<Row>> by_point = finished_;
+  std::span<const Row> rest = computed;
+  for (const std::size_t point : left) {
+    if (sizes.contains(point)) {
+      rest = rest.subspan(std::min(sizes[point], rest.size()));
+    } else {
+      by_point.try_emplace(point, take_rows_of(points[point], rest));
+    }
+  }
+  std::vector<Row> rows;
+  for (auto& [point, own] : by_point) append(rows, std::move(own));
+  return rows;
+}
+
+std::vector<Row> Report::solve(
+    std::span<const Point> points, RunOptions& options, bool details,
+    const std::function<std::vector<Row>(std::span<const Point>)>& compute) {
+  std::vector<Row> names;
+  for (const Point& point : points) names.push_back(to_row(point));
+  return solve(names, options, details, [&](std::span<const std::size_t> left) {
+    std::vector<Point> own;
+    for (const std::size_t i : left) own.push_back(points[i]);
+    return compute(own);
+  });
 }
 
 /// The file is always whole, and in order. Rewriting it takes at most a tenth of the time.
 void Report::save_finished_rows() {
   const Clock::time_point now = Clock::now();
-  if (!file_ || finished_.size() == saved_points_ || now < next_save_ ||
+  if (!rewrites_ || !file_ || finished_.size() == saved_points_ || now < next_save_ ||
       arguments_.cluster.rank > 0)
     return;
   std::vector<Row> rows;
@@ -93,12 +158,24 @@ std::string Report::text_of(std::span<const Row> rows) const {
                  rows);
 }
 
+std::string Report::footer() const {
+  if (!device_ || quiet_ || format_ == Format::json) return "";
+  const int size = arguments_.cluster.size;
+  return fmt::format("backend {} ({}){}, seed {}, {:.1f} s\n", to_string(device_->backend),
+                     device_->name, size > 1 ? fmt::format(" in {} processes", size) : "", seed_,
+                     seconds_since(began_));
+}
+
 int Report::finish(std::span<const Row> rows, const std::vector<std::span<const Row>>& side_rows,
                    const std::function<Figure()>& figure) const {
   const int status = std::ranges::all_of(rows, is_ok) ? exit_status::ok : exit_status::row_not_ok;
   // A launcher ends every process once one has failed, and the first has yet to write.
   if (arguments_.cluster.rank > 0) return exit_status::ok;
   bar_.clear();
+  if (is_relayed()) {
+    std::cerr << footer();
+    wait_for_relay();
+  }
   const std::string text = text_of(rows);
   if (!file_ && !(std::cout << text << std::flush)) throw Error("cannot write to standard output");
   try {
@@ -115,12 +192,7 @@ int Report::finish(std::span<const Row> rows, const std::vector<std::span<const 
   if (plot_)
     save(arguments_, *plot_,
          render(figure ? figure() : scan_figure(rows), title_of(arguments_, rows), *plot_));
-  if (device_ && !quiet_ && format_ != Format::json) {
-    const int size = arguments_.cluster.size;
-    std::cerr << fmt::format("backend {} ({}){}, seed {}, {:.1f} s\n", to_string(device_->backend),
-                             device_->name, size > 1 ? fmt::format(" in {} processes", size) : "",
-                             seed_, seconds_since(began_));
-  }
+  if (!is_relayed()) std::cerr << footer();
   return status;
 }
 

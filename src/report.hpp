@@ -27,9 +27,19 @@ class Report {
   /// `side_options` name the command's options for more files, in CSV.
   explicit Report(const Arguments& arguments, const std::vector<std::string>& side_options = {});
 
-  /// Has these options show progress, write each point's rows as they come, and stop on request.
+  /// Has these options show progress, and stop on request.
   /// With `on_device`, the report names the device that they select.
   void watch(RunOptions& options, bool on_device = true);
+
+  /// The rows of all the points, in order. `compute` is given those that the checkpoint has no
+  /// rows for, and runs with `options`. With `details`, or a side file, it is given all of them,
+  /// since more than their rows is wanted. Call `watch` first.
+  std::vector<Row> solve(std::span<const Point> points, RunOptions& options, bool details,
+                         const std::function<std::vector<Row>(std::span<const Point>)>& compute);
+  /// The same for points that are known by some of their columns, and given by their indices.
+  std::vector<Row> solve(
+      std::span<const Row> points, RunOptions& options, bool details,
+      const std::function<std::vector<Row>(std::span<const std::size_t>)>& compute);
 
   /// Writes everything, and returns the exit status that the rows call for. By default, `--plot`
   /// shows the rows as a scan.
@@ -41,6 +51,8 @@ class Report {
   enum class Format : std::uint8_t { table, csv, json };
 
   [[nodiscard]] std::string text_of(std::span<const Row> rows) const;
+  [[nodiscard]] std::string footer() const;
+  std::vector<std::size_t> recall(std::span<const Row> points, bool details);
   void save_finished_rows();
 
   Clock::time_point began_ = Clock::now();
@@ -55,6 +67,8 @@ class Report {
   std::uint64_t seed_ = 1;
 
   std::map<std::size_t, std::vector<Row>> finished_;
+  /// A pipe or a device would get every version of the output.
+  bool rewrites_ = false;
   std::size_t saved_points_ = 0;
   Clock::time_point next_save_{};
 };

@@ -18,7 +18,21 @@ int run(const Arguments& arguments) {
   }
   RunOptions options = read_run_options(arguments);
   report.watch(options);
-  for (const Comparison& one : reproduce(lower_case(*name), options)) rows.push_back(to_row(one));
+  std::vector<Row> items{{{"name", lower_case(*name)}}};
+  if (lower_case(*name) == "all") {
+    items.clear();
+    for (const Reproducible& item : reproducibles()) items.push_back({{"name", item.name}});
+  }
+  rows = report.solve(items, options, false, [&](std::span<const std::size_t> left) {
+    std::vector<Row> found;
+    for (std::size_t i = 0; i < left.size(); ++i) {
+      RunOptions own = options;
+      own.finished = [&](std::size_t, const std::vector<Row>& done) { options.finished(i, done); };
+      for (const Comparison& one : reproduce(std::get<std::string>(items[left[i]][0].second), own))
+        found.push_back(to_row(one));
+    }
+    return found;
+  });
   return report.finish(rows, {}, [&] { return comparison_figure(rows); });
 }
 

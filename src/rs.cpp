@@ -16,13 +16,32 @@ int run(const Arguments& arguments) {
                            .run = read_run_options(arguments)};
   Report report(arguments);
   report.watch(options.run);
-  std::vector<Row> rows(points.size() * starts.size());
-  for (std::size_t start = 0; start < starts.size(); ++start) {
-    options.start = starts[start];
-    const std::vector<SymmetricSolution> results = replica_symmetric(points, options);
-    for (std::size_t row = 0; row < results.size(); ++row)
-      rows[row * starts.size() + start] = to_row(results[row]);
+  std::vector<Row> names;
+  for (const Point& point : points) {
+    for (const Boundary start : starts)
+      names.emplace_back(to_row(point)).emplace_back("start", to_string(start));
   }
+  const std::vector<Row> rows =
+      report.solve(names, options.run, false, [&](std::span<const std::size_t> left) {
+        std::vector<Row> found(left.size());
+        for (std::size_t start = 0; start < starts.size(); ++start) {
+          std::vector<Point> own;
+          std::vector<std::size_t> places;
+          for (std::size_t i = 0; i < left.size(); ++i) {
+            if (left[i] % starts.size() != start) continue;
+            own.push_back(points[left[i] / starts.size()]);
+            places.push_back(i);
+          }
+          SymmetricOptions from = options;
+          from.start = starts[start];
+          from.run.finished = [&](std::size_t i, const std::vector<Row>& row) {
+            options.run.finished(places[i], row);
+          };
+          for (std::size_t i = 0; const SymmetricSolution& result : replica_symmetric(own, from))
+            found[places[i++]] = to_row(result);
+        }
+        return found;
+      });
   return report.finish(rows);
 }
 
@@ -37,7 +56,7 @@ Command rs_command() {
           join({point_options(),
                 {{"--start", "NAMES",
                   "The leaves: free, plus, or auto (default) for the solution that a graph is in",
-                  "Options"},
+                  "Options", "auto"},
                  {"--depth", "N", "Report on the root of a tree of this depth", "Options"}},
                 run_options(),
                 plot_options()}),

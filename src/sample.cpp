@@ -41,14 +41,18 @@ int run(const Arguments& arguments) {
       .radii = read_radii(arguments),
       .run = read_run_options(arguments)};
   report.watch(options.run);
-  std::vector<Row> rows;
   std::vector<Row> histogram;
   std::vector<Row> types;
-  for (const Sampling& result : sample(request.points, options)) {
-    append(rows, to_rows(result));
-    append(histogram, histogram_rows(result));
-    append(types, type_rows(result));
-  }
+  const std::vector<Row> rows = report.solve(
+      request.points, options.run, options.keep_histogram, [&](std::span<const Point> left) {
+        std::vector<Row> found;
+        for (const Sampling& result : sample(left, options)) {
+          append(found, to_rows(result));
+          append(histogram, histogram_rows(result));
+          append(types, type_rows(result));
+        }
+        return found;
+      });
   return report.finish(rows, {histogram, types}, [&] {
     if (!options.radii.empty()) return point_to_set_figure(rows);
     return options.keep_histogram ? histogram_figure(histogram) : scan_figure(rows);
@@ -68,12 +72,15 @@ Command sample_command() {
       without(
           join(
               {instance_options(),
-               {{"--dynamics", "NAME", "heat-bath (default) or metropolis", group},
+               {{"--dynamics", "NAME", "heat-bath (default) or metropolis", group, "heat-bath"},
                 {"--start", "NAME",
-                 "random, ordered or planted (default: half random, half ordered)", group},
+                 "random, ordered or planted (default: half random, half ordered)", group, "auto"},
                 {"--global-flip", "", "Flip or shift all states at random after each sweep", group},
                 {"--sweeps", "N", "Measured sweeps (default: doubled until equilibrated)", group},
-                {"--warmup", "N", "Sweeps before those (default: as many)", group},
+                {"--warmup", "N", "Sweeps before those (default: as many)", group, "",
+                 [](const Arguments& arguments, const std::string& text) {
+                   return text.empty() ? arguments.text("--sweeps").value_or("") : text;
+                 }},
                 {"--point-to-set", "RADII",
                  "A row for each radius: what the vertices that far away know of one", group},
                 {"--histogram", "FILE", "Write the law of the magnetization, as CSV", "Output"},

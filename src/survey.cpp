@@ -10,10 +10,12 @@ int run(const Arguments& arguments) {
   RunOptions options = read_run_options(arguments);
   Report report(arguments);
   report.watch(options);
-  std::vector<Row> rows;
-  for (const SurveySolution& result : survey_propagation(points, options))
-    rows.push_back(to_row(result));
-  return report.finish(rows);
+  return report.finish(report.solve(points, options, false, [&](std::span<const Point> left) {
+    std::vector<Row> rows;
+    for (const SurveySolution& result : survey_propagation(left, options))
+      rows.push_back(to_row(result));
+    return rows;
+  }));
 }
 
 }  // namespace

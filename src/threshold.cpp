@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "cavity/text.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
@@ -18,37 +20,54 @@ std::vector<std::string> kind_names() {
   return names;
 }
 
-std::vector<Kind> read_kinds(const Arguments& arguments) {
-  const std::optional<std::string> text = arguments.text("--kind");
-  if (!text) return {};
+std::vector<Kind> read_kinds(const std::string& text) {
   const std::vector<std::string> names = kind_names();
   std::vector<Kind> kinds;
-  for (const std::string_view word : split(*text, ",")) {
+  for (const std::string_view word : split(text, ",")) {
     kinds.push_back(static_cast<Kind>(choose("--kind", word, names) % (names.size() - 1)));
   }
   return kinds;
 }
 
+std::string spell_kinds(const Arguments& arguments, const std::string& text) {
+  if (text.empty()) return to_string(default_kind(named_model(arguments)));
+  std::vector<std::string> names;
+  for (const Kind kind : read_kinds(text)) names.push_back(to_string(kind));
+  return fmt::to_string(fmt::join(names, ","));
+}
+
 int run(const Arguments& arguments) {
   const std::vector<Point> points = read_points(arguments);
-  ThresholdOptions options{.kinds = read_kinds(arguments),
+  const std::optional<std::string> kinds = arguments.text("--kind");
+  ThresholdOptions options{.kinds = kinds ? read_kinds(*kinds) : std::vector<Kind>(),
                            .vary = arguments.text("--vary").value_or(""),
                            .tolerance = arguments.number("--tol"),
                            .root = read_root(arguments),
                            .run = read_run_options(arguments)};
   Report report(arguments, {"--branch"});
   report.watch(options.run);
-  std::vector<Row> rows;
   std::vector<Row> branches;
-  std::vector<Row> last;
-  for (const Threshold& result : find_thresholds(points, options)) {
-    rows.push_back(to_row(result));
-    // The transitions of one point lie on one branch.
-    std::vector<Row> branch = branch_rows(result);
-    if (branch.empty() || branch == last) continue;
-    branches.insert(branches.end(), branch.begin(), branch.end());
-    last = std::move(branch);
-  }
+  // A plot shows the branches, unless it has a number to draw the thresholds against.
+  const auto same_numbers = [&](const Point& point) {
+    return std::ranges::all_of(parameters(), [&](const Parameter& one) {
+      return one.type > Parameter::Type::real || point.get(one.name) == points[0].get(one.name);
+    });
+  };
+  const bool details = arguments.text("--plot") && std::ranges::all_of(points, same_numbers);
+  const std::vector<Row> rows =
+      report.solve(points, options.run, details, [&](std::span<const Point> left) {
+        std::vector<Row> found;
+        std::vector<Row> last;
+        for (const Threshold& result : find_thresholds(left, options)) {
+          found.push_back(to_row(result));
+          // The transitions of one point lie on one branch.
+          std::vector<Row> branch = branch_rows(result);
+          if (branch.empty() || branch == last) continue;
+          branches.insert(branches.end(), branch.begin(), branch.end());
+          last = std::move(branch);
+        }
+        return found;
+      });
   return report.finish(rows, {branches}, [&] { return threshold_figure(rows, branches); });
 }
 
@@ -71,7 +90,7 @@ Command threshold_command() {
             {{"--kind", "KINDS",
               fmt::format("One or more of {} (default: the first, which the last also names)",
                           fmt::join(kind_names(), ", ")),
-              group},
+              group, "", spell_kinds},
              vary_option(),
              root_option(),
              {"--tol", "NUMBER",

@@ -8,19 +8,24 @@ set(toys ${CMAKE_CURRENT_SOURCE_DIR}/support/toys.hpp)
 # These run on every backend, and again with the CUDA sources on the SIMT harness.
 add_library(backend_tests OBJECT
   backend_test.cpp bp_backend_test.cpp channel_backend_test.cpp driver_test.cpp
-  glauber_backend_test.cpp symmetric_backend_test.cpp)
+  glauber_backend_test.cpp known_bits_test.cpp symmetric_backend_test.cpp)
+list(TRANSFORM CAVITY_RULES REPLACE ".*/(.+)\\.hpp" "\\1" OUTPUT_VARIABLE names)
+list(JOIN names " " names)
+set_source_files_properties(known_bits_test.cpp PROPERTIES COMPILE_DEFINITIONS CAVITY_RULES="${names}")
 target_link_libraries(backend_tests PUBLIC cavity::extend GTest::gtest_main ${CAVITY_FMT})
 _cavity_add_cpu_rule(backend_tests ${toys})
 
 add_executable(cavity_tests
   channel_file_test.cpp
   checkpoint_test.cpp
+  file_reading_test.cpp
   graph_file_test.cpp
   input_test.cpp
-  kernel_parts_test.cpp)
+  kernel_parts_test.cpp
+  machine_test.cpp)
 _cavity_add_cuda_rule(cavity_tests ${toys} ${CAVITY_CUDA_FLAVOR})
 set_target_properties(cavity_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
-target_link_libraries(cavity_tests PRIVATE backend_tests cavity::cavity)
+target_link_libraries(cavity_tests PRIVATE backend_tests cavity::cavity ZLIB::ZLIB)
 target_include_directories(cavity_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 gtest_discover_tests(cavity_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_subdirectory(fuzz)
@@ -54,8 +59,13 @@ set(program $<TARGET_FILE:cavity_program>)
 foreach(part tutorial commands reference)
   add_test(NAME Manual.${part} COMMAND ${here}/manual.sh ${part} ${program})
 endforeach()
-add_test(NAME Resume.killed COMMAND ${here}/resume.sh killed ${program})
-add_test(NAME Resume.full-disk COMMAND ${here}/resume.sh full-disk ${program})
+foreach(part killed full-disk upgraded respelled)
+  add_test(NAME Resume.${part} COMMAND ${here}/resume.sh ${part} ${program})
+endforeach()
+add_test(NAME Build.Digest COMMAND ${here}/digest.sh)
+if(CAVITY_CUDA_FLAVOR STREQUAL "device")
+  add_test(NAME Build.Architectures COMMAND ${here}/architectures.sh ${CMAKE_CUDA_COMPILER})
+endif()
 if(CAVITY_MPIEXEC)
   add_test(NAME Resume.processes COMMAND ${here}/resume.sh processes ${program} ${CAVITY_MPIEXEC})
 endif()

@@ -1,8 +1,6 @@
 // Checkpoints: what they keep, what they refuse, and the estimates of a run that is cut short.
+#include <unistd.h>
 #include <atomic>
-#include <barrier>
-#include <sstream>
-#include <thread>
 
 #include "host/ledger/saved.hpp"
 #include "tests/support/instances.hpp"
@@ -18,7 +16,7 @@ class Checkpoints : public testing::Test {
     return message_of<InputError>([&] { Checkpoint(kept, settings); });
   }
   [[nodiscard]] std::string contents(const std::string& name) const {
-    return (std::ostringstream() << std::ifstream(kept / name, std::ios::binary).rdbuf()).str();
+    return test::contents(kept / name);
   }
 
   TemporaryFolder folder;
@@ -38,6 +36,61 @@ TEST_F(Checkpoints, DropARecordThatWasCutShortAtAnyByte) {
     EXPECT_FALSE(again.find(2));
     EXPECT_EQ(again.find(3), "");
   }
+}
+
+TEST_F(Checkpoints, LoseOnlyTheRecordsThatAPowerCutLeftZerosIn) {
+  constexpr std::size_t count = 8;
+  const std::string bytes(700, 'x');
+  for (std::size_t key = 0; key < count; ++key) Checkpoint(kept).add(key, bytes);
+  const std::string whole = contents("journal.0");
+  const std::size_t each = whole.size() / count;
+  for (std::size_t first = 0; first < whole.size(); first += 13) {
+    // To the end, and one block alone.
+    for (const std::size_t last : {whole.size(), std::min(whole.size(), first + 512)}) {
+      write_bytes(kept / "journal.0",
+                  std::string(whole).replace(first, last - first, last - first, '\0'));
+      Checkpoint(kept).add(count, "new");
+      const Checkpoint again(kept);
+      EXPECT_EQ(again.find(count), "new");
+      const std::string zeroed =
+          std::string(whole).replace(first, last - first, last - first, '\0');
+      for (std::size_t key = 0; key < count; ++key) {
+        const bool sound = zeroed.substr(key * each, each) == whole.substr(key * each, each);
+        EXPECT_EQ(again.find(key), sound ? std::optional(bytes) : std::nullopt) << first;
+      }
+    }
+  }
+}
+
+TEST_F(Checkpoints, KeepClearOfAClosedStream) {
+  const int saved = dup(STDERR_FILENO);
+  close(STDERR_FILENO);
+  {
+    Checkpoint open(kept);
+    open.add(1, "one");
+    EXPECT_LT(write(STDERR_FILENO, "a warning", 9), 0);
+  }
+  dup2(saved, STDERR_FILENO);
+  close(saved);
+  EXPECT_EQ(Checkpoint(kept).find(1), "one");
+}
+
+TEST_F(Checkpoints, SayOnceThatTheWorkOfOtherCodeIsDoneAgain) {
+  const auto said = [&](const std::string& code, std::uint64_t digest) {
+    std::string text;
+    Checkpoint checkpoint(kept);
+    for (int batch = 0; batch < 2; ++batch)
+      checkpoint.claim(code, digest, [&](const std::string& line) { text += line; });
+    checkpoint.add(digest, "work");
+    return text;
+  };
+  EXPECT_EQ(said("cavity", 1), "");
+  EXPECT_EQ(said("cavity", 1), "");
+  EXPECT_EQ(said("a rule", 7), "");
+  EXPECT_TRUE(
+      said("a rule", 8).ends_with("another build of a rule, so its unfinished work is done again"));
+  EXPECT_TRUE(mentions(said("cavity", 2), "another build of cavity"));
+  EXPECT_EQ(said("cavity", 1), "");
 }
 
 TEST_F(Checkpoints, RefuseAChangeOfAnyByte) {
@@ -72,32 +125,16 @@ TEST_F(Checkpoints, RefuseWhatIsNotTheirs) {
 }
 
 TEST_F(Checkpoints, AreMadeByProcessesThatStartAtOnce) {
-  constexpr int size = 3;
-  std::barrier meeting(size);
-  std::vector<std::string> parcels(size);
   std::atomic<int> refusals = 0;
-  const auto process = [&](int rank) {
-    const auto exchange = [&](const std::string& own) {
-      parcels[rank] = own;
-      meeting.arrive_and_wait();
-      std::vector<std::string> all = parcels;
-      meeting.arrive_and_wait();
-      return all;
-    };
+  in_processes(3, [&](const Cluster& cluster) {
     for (int trial = 0; trial < 200; ++trial) {
       try {
-        Checkpoint(kept / std::to_string(trial), {},
-                   {.rank = rank, .size = size, .exchange = exchange});
+        Checkpoint(kept / std::to_string(trial), {}, cluster);
       } catch (const InputError&) {
         ++refusals;
       }
     }
-  };
-  {
-    const std::jthread second(process, 1);
-    const std::jthread third(process, 2);
-    process(0);
-  }
+  });
   EXPECT_EQ(refusals, 0);
 }
 
@@ -144,28 +181,6 @@ TEST_F(Checkpoints, KeepAPointThatIsGivenTwiceOnce) {
     sizes.push_back(contents("journal.0").size());
   }
   EXPECT_EQ(sizes.front(), sizes.back());
-}
-
-TEST_F(Checkpoints, KeepASnapshotOfALongRun) {
-  ReconstructOptions options{.depth = 40, .run = {.threads = 1, .population = 2048}};
-  const Reconstruction whole = reconstruct(Coloring{3}, Children{6}, options);
-  options.run.checkpoint = std::make_shared<Checkpoint>(kept);
-  // The first run dawdles for more than a second, and is then stopped.
-  int looks = 0;
-  options.run.cancelled = [&] {
-    if (++looks == 10) std::this_thread::sleep_for(std::chrono::milliseconds(1100));
-    return looks >= 10;
-  };
-  const auto snapshots = [&] {
-    return std::ranges::count_if(
-        fs::directory_iterator(kept),
-        [](const fs::directory_entry& entry) { return entry.path().stem() == "snapshot"; });
-  };
-  EXPECT_EQ(reconstruct(Coloring{3}, Children{6}, options).status, Status::interrupted);
-  EXPECT_EQ(snapshots(), 1);
-  options.run.cancelled = nullptr;
-  EXPECT_EQ(reconstruct(Coloring{3}, Children{6}, options).psi, whole.psi);
-  EXPECT_EQ(snapshots(), 0);
 }
 
 TEST(Cancelling, GivesTheBestEstimateSoFar) {

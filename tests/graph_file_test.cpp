@@ -165,7 +165,7 @@ TEST_F(GraphFile, TheQuirksOfFormulasAndTables) {
   // UAI's last variable changes fastest, and libDAI's first.
   const Instance uai =
       read("m.cnf.uai",
-           "BAYES\r\n3\r\n 2 3 1\r\n2\r\n2\t1 0\r\n1 2\r\n\r\n6\r\n1 2 3 4 5 6e0\r\n1 1\r\n");
+           "MARKOV\r\n3\r\n 2 3 1\r\n2\r\n2\t1 0\r\n1 2\r\n\r\n6\r\n1 2 3 4 5 6e0\r\n1 1\r\n");
   const Instance fg = read("m.fg", "# sparse\n1\n\n2\n4 9\n2 3\n2\n3 4\n0 1.5\n");
   for (const char* text : {"2 0 1 1 1", "1\n2\n1 1\n0 1\n"}) {
     EXPECT_NEAR(log_z(uai, read_evidence(folder.write("e", text), uai)), std::log(4), 1e-12);

@@ -30,12 +30,43 @@ foreach(name main snippets)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE cavity::cavity)
 endforeach()
+add_executable(edited edited.cpp)
+target_link_libraries(edited PRIVATE cavity::cavity)
+cavity_add_rule(edited thinned.hpp)
+END
+echo 'constexpr float kept = 0.5F;' >project/share.hpp
+cat >project/thinned.hpp <<'END'
+#include "cavity/extend/rule.hpp"
+#include "share.hpp"
+struct Thinned {
+  template <class Inputs>
+  CAVITY_INLINE auto next(float, Inputs& inputs) const { return inputs[0] * typename Inputs::Float(kept); }
+};
+namespace cavity::rules { using thinned = extend::Scalar<Thinned>; }
+END
+cat >project/edited.cpp <<'END'
+#include <iostream>
+#include "cavity/cavity.hpp"
+#include "cavity/extend/model.hpp"
+#include "thinned.hpp"
+int main() {
+  using namespace cavity;
+  const Model model = extend::make_model(rules::thinned{}, Thinned{}, {.name = "thinned"});
+  const RunOptions run{.notice = [](const std::string& line) { std::cout << line << '\n'; },
+                       .checkpoint = std::make_shared<Checkpoint>("kept")};
+  std::cout << reconstruct(with(model, {{"control", 1}}), Children{2}, {.depth = 2, .run = run}).psi->value;
+}
 END
 # With CMake's default generator, which the manual's readers get.
 cmake -S project -B built -DCMAKE_PREFIX_PATH="$work/cavity" -DCMAKE_CXX_COMPILER="$2"
-cmake --build built
+cmake --build built -j 2
 built/main | grep 'mean degree 8\.3[45]'
 built/own_rule
+# A checkpoint notices an edit to a rule, even in a header that the rule includes.
+[[ $(built/edited) == 0.25 && $(built/edited) == 0.25 ]]
+sed -i s/0.5F/0.25F/ project/share.hpp
+cmake --build built -j 2 --target edited
+[[ $(built/edited) == *"another build of the rule thinned"*0.0625 ]]
 cavity/bin/cavity graph generate ksat --arity 3 --alpha 1 --n 20 --to model.uai
 built/snippets
 

@@ -2,18 +2,10 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
-#include <sstream>
-
 #include "tests/support/support.hpp"
 
 namespace cavity::test {
 namespace {
-
-std::string contents(const std::string& file) {
-  std::ostringstream text;
-  text << std::ifstream(file).rdbuf();
-  return text.str();
-}
 
 class Program : public testing::Test {
  protected:
@@ -201,6 +193,21 @@ TEST_F(Program, EveryCommandGetsTheSameInstanceFromOneSeed) {
       accuracy(
           run("bp sbm --q 2 --cin 7 --cout 1 --graph g.col --truth groups.csv --format json").out),
       accuracy(generated.out));
+}
+
+TEST_F(Program, SaysWhatItRead) {
+  std::ignore = folder.write("g.csv", "a,b,cost\n1,2,3\n2,1,3\n2,3,1\n");
+  const Outcome doubt = run("exact ising --beta 1 --graph g.csv");
+  EXPECT_EQ(doubt.status, 2);
+  EXPECT_TRUE(mentions(doubt.err, "3 'cost' (3)"));
+  for (const std::string command : {"exact ising --beta 1 --graph", "bp ising --beta 1 --graph",
+                                    "graph info", "graph convert --to g.mtx"}) {
+    const std::string whole = command + " g.csv --force --graph-columns a,b,cost";
+    EXPECT_TRUE(mentions(run(whole).err,
+                         "g.csv: 3 vertices, 2 edges; line 1 is a heading (a b cost); weights from "
+                         "column 3 'cost'; 1 repeated edge merged\n"));
+    EXPECT_EQ(run(whole + " --quiet").err, "");
+  }
 }
 
 TEST_F(Program, WritesMarginalsUnderTheInputsLabels) {

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # A scan gives the same bytes however it was cut short or shared out.
-# Usage: resume.sh killed|full-disk|processes PROGRAM [MPIEXEC]
+# Usage: resume.sh killed|full-disk|upgraded|respelled|processes PROGRAM [MPIEXEC]
 set -euo pipefail
 cavity=$2
+here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -12,6 +13,7 @@ others=(
   "threshold potts --q 5 --children 2 --tol 1e-4"
   "bp ising --beta 0.1:0.5:3 --field 0.1 --poisson 3 --n 500 --instances 30"
   "sample potts --q 3 --beta 0.3,0.6 --degree 3 --n 50 --instances 3 --sweeps 200"
+  "rs ising --beta 0.3,0.9 --degree 3 --start free,plus"
   "peel --arity 3 --equations 200,300 --alpha 0.8 --samples 500"
 )
 
@@ -21,7 +23,7 @@ without_timings() {
 }
 same() { [[ -s $2 ]] && diff <(without_timings "$1") <(without_timings "$2"); }
 
-"$cavity" "${scan[@]}" --output whole.csv
+[[ $1 == upgraded || $1 == respelled ]] || "$cavity" "${scan[@]}" --output whole.csv
 case $1 in
 killed)
   RANDOM=1
@@ -67,6 +69,54 @@ full-disk)
   cp whole.csv kept/journal.csv
   "$cavity" "${scan[@]}" --output out.csv --checkpoint kept --max-time 1e-9
   same whole.csv out.csv
+  # Zeros that begin inside a record cost only the records that they touch.
+  size=$(stat -c %s kept/journal.0)
+  truncate -s $((size - 9000)) kept/journal.0 && truncate -s "$size" kept/journal.0
+  "$cavity" "${scan[@]}" --output out.csv --checkpoint kept 2>err
+  grep -E "has the rows of 4[0-9] of 50" err
+  same whole.csv out.csv
+  # A closed stream is not the journal's to take, and results that go nowhere are a failure.
+  read -ra words <<<"${others[0]} --checkpoint closed --format csv"
+  "$cavity" "${words[@]}" >&- 2>&- && exit 1
+  "$cavity" "${words[@]}" --max-time 1e-9 2>&- | grep ,ok
+  ;;
+upgraded)
+  # Scans that earlier builds left with four of six points finished. Never make these again.
+  old=(reconstruct potts --q 5:10 --children 2 --eps 0.2 --depth 12 --population 16384
+    --checkpoint scan.checkpoint --output scan.csv)
+  for build in "$here"/checkpoints/*; do
+    rm -rf scan.* && cp -r "$build"/* . && chmod -R u+w .
+    # Only 0.1.0 needs its output, for it kept its rows nowhere else.
+    [[ $build == */0.1.0 ]] || rm scan.csv
+    for limit in 1e-9 1h 1e-9; do
+      "$cavity" "${old[@]}" --max-time $limit 2>>"err${build##*/}" || [[ $? == 3 ]]
+      # Even their timings are as they were.
+      [[ $(grep -cxFf <(grep ,ok "$build/scan.csv") scan.csv) == 4 && $(wc -l <scan.csv) == 7 ]]
+    done
+    [[ $(grep -c ,ok scan.csv) == 6 ]]
+  done
+  grep "unfinished work is done again" err0.1.0
+  ;;
+respelled)
+  "$cavity" threshold potts --q 5:6 --children 2 --tol 0.001 --checkpoint kept --format csv >first.csv
+  again=(threshold Potts --q "5,6.0" --children 2e0 --tol 1e-3 --checkpoint kept --format csv --max-time 1e-9
+    --seed 01 --vary eps --kind clustering --root offspring --init 1 --reveal 0)
+  "$cavity" "${again[@]}" | cmp - first.csv
+  # A side file needs the work itself, which the rows alone do not have.
+  "$cavity" "${again[@]}" --branch branch.csv | cmp - first.csv
+  [[ $(wc -l <branch.csv) -gt 10 ]]
+  "$cavity" "${again[@]}" --tilt 0.1 2>err && exit 1
+  grep -e "--tilt was not given, and now is '0.1'" err
+  # What comes through a pipe may be another graph each time.
+  for weight in 1 2; do
+    bp=(bp ising --beta 0.3 --graph /dev/stdin --format csv --quiet)
+    echo 1 2 $weight | "$cavity" "${bp[@]}" >first.csv
+    echo 1 2 $weight | "$cavity" "${bp[@]}" --checkpoint piped >again.csv
+    same first.csv again.csv
+  done
+  SLURM_STEP_NUM_TASKS=4 "$cavity" "${again[@]}" 2>err && exit 1
+  grep -e "srun --mpi=pmix" err
+  SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=1 "$cavity" "${again[@]}" >/dev/null
   ;;
 processes)
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -87,6 +137,12 @@ processes)
   [[ $(grep -c "cavity: --seed" err) == 1 ]]
   "$3" -n 2 "$cavity" "${scan[@]}" --output whole.csv 2>err && exit 1
   [[ $(grep -c "whole.csv exists" err) == 1 ]]
+  # Processes must agree on their options, but need not spell them alike.
+  read -ra words <<<"${others[0]} --format csv"
+  "$3" -n 1 "$cavity" "${words[@]}" : -n 1 "$cavity" "${words[@]}" --seed 2 2>err && exit 1
+  [[ $(grep -c "from process 0 to process 1, --seed was not given, and now is '2'" err) == 1 ]]
+  "$3" -n 1 "$cavity" "${words[@]}" : -n 1 "$cavity" "${words[@]}" --reveal 0 >again.csv
+  "$cavity" "${words[@]}" | cmp - again.csv
   # The first process may have begun its output before another gets to look.
   mkdir late && cp whole.csv late/begun.csv
   read -ra words <<<"${others[1]} --output begun.csv"

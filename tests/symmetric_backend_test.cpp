@@ -271,6 +271,34 @@ TEST_P(Recursions, GoOnFromASnapshotOnEitherBackend) {
   }
 }
 
+TEST_P(Recursions, LeaveSnapshotsOfALongRunInACheckpoint) {
+  if (GetParam() == Backend::reference) GTEST_SKIP() << "it does not pause";
+  const TemporaryFolder folder;
+  ReconstructOptions options{
+      .depth = 20,
+      .run = {.backend = Backend::cpu, .threads = 1, .population = 512, .replicas = 4}};
+  const Reconstruction whole = reconstruct(Coloring{3}, Children{6}, options);
+  options.run.backend = GetParam();
+  options.run.checkpoint = std::make_shared<Checkpoint>(folder.file("kept"));
+  // The first run dawdles for more than a second, and is then stopped.
+  int looks = 0;
+  options.run.cancelled = [&] {
+    if (++looks == 10) std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+    return looks >= 10;
+  };
+  const auto snapshots = [&] {
+    return std::ranges::count_if(
+        std::filesystem::directory_iterator(folder.file("kept")),
+        [](const auto& entry) { return entry.path().stem() == "snapshot"; });
+  };
+  EXPECT_EQ(reconstruct(Coloring{3}, Children{6}, options).status, Status::interrupted);
+  // One thread was at one population, and a card at all of them.
+  EXPECT_GE(snapshots(), GetParam() == Backend::cpu ? 1 : 4);
+  options.run.cancelled = nullptr;
+  EXPECT_EQ(reconstruct(Coloring{3}, Children{6}, options).psi, whole.psi);
+  EXPECT_EQ(snapshots(), 0);
+}
+
 INSTANTIATE_TEST_SUITE_P(Backends, Recursions, testing::ValuesIn(backends_under_test()),
                          backend_name);
 

@@ -219,7 +219,7 @@ std::vector<Inference> belief_propagation(std::span<const Point> points, const B
   using Part = std::vector<Inference>;
   Executor executor(options.run);
   all_cases(points, options.on);
-  const Key key = options.run.checkpoint ? key_of(options) : Key();
+  const Key key = needs_keys(options.run) ? key_of(options) : Key();
   std::vector<Part> by_row(points.size());
   solve_parts<Part>(
       options.run, executor.device().backend, std::vector(points.size(), options.on.instances),

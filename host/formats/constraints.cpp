@@ -1,10 +1,8 @@
 // Formats for constraints: DIMACS CNF with XOR lines, and MacKay's alist.
-#include <fmt/ranges.h>
-
-#include <algorithm>
+#include <map>
+#include <set>
 
 #include "host/formats/formats.hpp"
-#include "host/graph/structure.hpp"
 
 namespace cavity {
 namespace {
@@ -30,81 +28,60 @@ bool reduce(FactorKind kind, std::vector<Literal>& literals) {
   return !flipped || !literals.empty();
 }
 
-bool has_repeat(std::span<const Literal> literals) {
-  if (literals.size() > 16) {
-    std::vector sorted(literals.begin(), literals.end());
-    std::ranges::sort(sorted, {}, &Literal::variable);
-    return std::ranges::adjacent_find(sorted, {}, &Literal::variable) != sorted.end();
-  }
-  return std::ranges::any_of(literals, [&](const Literal& literal) {
-    return std::ranges::count(literals, literal.variable, &Literal::variable) > 1;
-  });
+bool has_repeat(const std::vector<Literal>& literals) {
+  const auto repeats = [&](const Literal& one) {
+    return std::ranges::count(literals, one.variable, &Literal::variable) > 1;
+  };
+  if (literals.size() <= 16) return std::ranges::any_of(literals, repeats);
+  std::vector sorted = literals;
+  std::ranges::sort(sorted, {}, &Literal::variable);
+  return std::ranges::adjacent_find(sorted, {}, &Literal::variable) != sorted.end();
 }
 
-class CnfReader {
- public:
-  explicit CnfReader(Scanner& scanner) : scanner_(scanner) {}
-
-  Instance read() {
-    scanner_.set_comments("cC#");
-    scanner_.next_line();
-    const std::string mark = lower_case(scanner_.word());
-    if (mark != "p" || lower_case(scanner_.word()) != "cnf")
-      scanner_.fail("the header must be like 'p cnf 20 91'");
-    const std::size_t variables = scanner_.vertex_count(scanner_.word());
-    const std::size_t announced =
-        scanner_.integer(scanner_.word(), "the number of clauses", 0, max_vertices);
-    graph_ = FactorGraph(std::vector(variables, 2));
-    // SATLIB ends its files with a line of '%' and one of '0'.
-    for (std::string_view word = scanner_.next_word(); !word.empty() && word != "%";
-         word = scanner_.next_word()) {
-      if (literals_.empty() && word.find_first_of("xX") == 0) {
-        kind_ = FactorKind::parity;
-        word.remove_prefix(1);
-      }
-      const auto most = static_cast<std::int64_t>(variables);
-      if (!word.empty()) add(scanner_.integer(word, "a literal", -most, most));
+/// Model counters keep the weights of literals, and the variables to project on, in comments.
+void read_directives(Scanner& scanner, FactorGraph& graph) {
+  const std::int64_t most = std::ssize(graph.states());
+  std::map<std::uint32_t, std::array<double, 2>> weights;
+  std::set<std::int64_t> shown;
+  std::size_t show_line = 0;
+  const char* last = scanner.text().data() + (scanner.text().rfind('c') + 1);
+  for (scanner.rewind(); scanner.next_line() && scanner.rest().data() <= last;) {
+    if (scanner.word() != "c") continue;
+    std::string key(scanner.word());
+    if (key == "p") key += scanner.word();
+    std::string_view word = scanner.word();
+    if (key == "pweight") {
+      const std::int64_t literal = scanner.integer(word, "a literal", -most, most);
+      const double weight = to_fraction(scanner.word()).value_or(-1);
+      if (literal == 0 || weight < 0) scanner.fail("this needs a literal and a weight from 0 up");
+      auto& pair = weights.try_emplace(std::abs(literal) - 1, std::array{-1.0, -1.0}).first->second;
+      pair[literal > 0 ? 1 : 0] = weight;
     }
-    if (!literals_.empty()) scanner_.fail("the file ends before the 0 that closes a clause");
-    // Some writers leave the XOR lines out of the count.
-    if (clauses_ != announced) scanner_.check_count(listing_.entries, announced, "clauses");
-    return {std::move(graph_), read_label_comments(scanner_, variables), {}, listing_};
+    if (key == "weights" && to_real(word)) scanner.fail("give these as 'c p weight LITERAL W'");
+    if ((key != "pshow" && key != "ind") || !to_integer(word)) continue;
+    for (show_line = scanner.line; !word.empty() && word != "0"; word = scanner.word())
+      shown.insert(scanner.integer(word, "a variable", 1, most));
   }
-
- private:
-  void add(std::int64_t number) {
-    if (number != 0) {
-      literals_.push_back({static_cast<std::uint32_t>(std::abs(number) - 1), number < 0});
-      return;
-    }
-    ++listing_.entries;
-    clauses_ += kind_ == FactorKind::clause ? 1 : 0;
-    const bool repeats = has_repeat(literals_);
-    listing_.self_loops += repeats ? 1 : 0;
-    if (!repeats || reduce(kind_, literals_)) graph_.add_constraint(kind_, literals_);
-    literals_.clear();
-    kind_ = FactorKind::clause;
+  if (show_line > 0 && std::ssize(shown) < most) {
+    scanner.line = show_line;
+    scanner.fail("a projection is not computed. Remove this line to sum over all the variables");
   }
-
-  Scanner& scanner_;
-  FactorGraph graph_;
-  Listing listing_;
-  std::size_t clauses_ = 0;
-  // Of the constraint being read.
-  FactorKind kind_ = FactorKind::clause;
-  std::vector<Literal> literals_;
-};
+  for (const auto& [variable, pair] : weights) {
+    if (std::ranges::min(pair) < 0)
+      scanner.fail("give both {0} and -{0} a weight, or neither", variable + 1);
+    graph.add_table({&variable, 1}, pair);
+  }
+  if (!weights.empty()) scanner.note("the literals have weights from 'c p weight'");
+}
 
 using Lists = std::vector<std::vector<std::uint32_t>>;
 
 /// Each list may be padded with zeros.
-void read_lists(Scanner& scanner, Lists& lists, std::size_t most) {
+void read_lists(Scanner& scanner, std::span<Lists::value_type> lists, std::size_t most) {
   for (auto& list : lists) {
     for (std::uint32_t& entry : list) {
-      std::int64_t number = 0;
-      while (number == 0)
-        number = scanner.next_integer("an index", 0, static_cast<std::int64_t>(most));
-      entry = static_cast<std::uint32_t>(number - 1);
+      while (entry == 0) entry = scanner.next_int("an index", 0, most);
+      --entry;
     }
     std::ranges::sort(list);
     if (std::ranges::adjacent_find(list) != list.end()) scanner.fail("an index is listed twice");
@@ -120,46 +97,81 @@ Lists transposed(const Lists& lists, std::size_t size) {
 }
 
 std::size_t longest(const Lists& lists) {
-  std::size_t most = 0;
-  for (const auto& list : lists) most = std::max(most, list.size());
-  return most;
+  return lists.empty() ? 0 : std::ranges::max_element(lists, {}, std::ranges::size)->size();
 }
 
 }  // namespace
 
-Instance read_cnf(Scanner& scanner) { return CnfReader(scanner).read(); }
+Instance read_cnf(Scanner& scanner) {
+  scanner.rewind("cC#");
+  scanner.next_line();
+  if (lower_case(scanner.word()) != "p" || lower_case(take_word(scanner.rest())) != "cnf")
+    scanner.fail("the header must be like 'p cnf 20 91'");
+  FactorGraph graph(std::vector(scanner.vertex_count(), 2));
+  const std::int64_t most = std::ssize(graph.states());
+  const auto announced = scanner.integer(scanner.word(), "the number of clauses", 0, max_vertices);
+  Listing listing;
+  std::int64_t clauses = 0;
+  std::vector<Literal> literals;
+  // SATLIB ends its files with a line of '%' and one of '0'.
+  for (auto word = scanner.next_word(); !word.empty() && word != "%"; word = scanner.next_word()) {
+    const FactorKind kind =
+        word[0] == 'x' || word[0] == 'X' ? FactorKind::parity : FactorKind::clause;
+    if (kind == FactorKind::parity) word = word.size() > 1 ? word.substr(1) : scanner.next_word();
+    for (literals.clear();; word = scanner.next_word()) {
+      if (word.empty()) scanner.fail("the file ends before the 0 that closes a clause");
+      const std::int64_t number = scanner.integer(word, "a literal", -most, most);
+      if (number == 0) break;
+      literals.push_back({static_cast<std::uint32_t>(std::abs(number) - 1), number < 0});
+    }
+    ++listing.entries;
+    clauses += kind == FactorKind::clause ? 1 : 0;
+    const bool repeats = has_repeat(literals);
+    listing.self_loops += repeats ? 1 : 0;
+    if (!repeats || reduce(kind, literals)) graph.add_constraint(kind, literals);
+  }
+  // Some writers leave the XOR lines out of the count.
+  if (clauses != announced) scanner.check_count(listing.entries, announced, "clauses");
+  read_directives(scanner, graph);
+  return {std::move(graph), read_label_comments(scanner, most), {}, listing};
+}
 
-Instance read_alist(Scanner& scanner) {
-  scanner.set_comments("#");
+Instance read_alist(Scanner& scanner, FileFormat format) {
+  scanner.rewind("#");
   Lists columns(scanner.next_count("the number of bits"));
   Lists rows(scanner.next_count("the number of checks"));
-  if (columns.empty()) scanner.fail("there is no bit");
+  if (format == FileFormat::automatic && columns.size() < rows.size())
+    scanner.fail(
+        "are the checks listed first? Give --file-format alist-checks-first, or else alist");
   const std::size_t column_most = scanner.next_count("the largest degree of a bit");
   const std::size_t row_most = scanner.next_count("the largest degree of a check");
   std::size_t entries = 0;
   for (const auto& [lists, most] : {std::pair{&columns, column_most}, {&rows, row_most}}) {
     for (auto& list : *lists) {
-      list.resize(scanner.next_integer("a degree", 0, static_cast<std::int64_t>(most)));
+      list.resize(scanner.next_int("a degree", 0, most));
       entries += list.size();
-      if (entries > scanner.size())
+      if (entries > scanner.text().size())
         scanner.fail("the degrees are more than the file could hold; is it cut short?");
     }
   }
   read_lists(scanner, columns, rows.size());
   const Lists expected = transposed(columns, rows.size());
-  FactorGraph graph(std::vector(columns.size(), 2));
   for (std::size_t check = 0; check < rows.size(); ++check) {
-    Lists one{rows[check]};
-    read_lists(scanner, one, columns.size());
-    if (one[0] != expected[check])
-      scanner.fail(fmt::format("check {} does not have the bits whose lists name it", check + 1));
-    // An even sum is an odd one with a literal negated.
-    std::vector<Literal> literals;
-    for (const std::uint32_t bit : one[0]) literals.push_back({bit, literals.empty()});
-    if (!literals.empty()) graph.add_constraint(FactorKind::parity, literals);
+    read_lists(scanner, std::span(rows).subspan(check, 1), columns.size());
+    if (rows[check] != expected[check])
+      scanner.fail("check {} does not have the bits whose lists name it", check + 1);
   }
   for (std::string_view word = scanner.next_word(); !word.empty(); word = scanner.next_word()) {
     if (word != "0") scanner.fail("there is more after the last check");
+  }
+  if (format == FileFormat::alist_checks_first) std::swap(columns, rows);
+  if (columns.empty()) scanner.fail("there is no bit");
+  FactorGraph graph(std::vector(columns.size(), 2));
+  for (const auto& bits : rows) {
+    // An even sum is an odd one with a literal negated.
+    std::vector<Literal> literals;
+    for (const std::uint32_t bit : bits) literals.push_back({bit, literals.empty()});
+    if (!literals.empty()) graph.add_constraint(FactorKind::parity, literals);
   }
   return {std::move(graph), {.first = 1}, {}, {.entries = std::ssize(rows)}};
 }
@@ -179,9 +191,8 @@ void write_cnf(Output& out, const FactorGraph& graph, const Labels& labels) {
       if (opposite && graph.kind(factor) != FactorKind::nae) break;
       if (graph.kind(factor) == FactorKind::parity) out.print("x");
       std::size_t socket = graph.first_socket(factor);
-      for (const std::uint32_t variable : graph.scope(factor)) {
+      for (const std::uint32_t variable : graph.scope(factor))
         out.print("{}{} ", graph.negated(socket++) != opposite ? "-" : "", variable + 1);
-      }
       out.print("0\n");
     }
   }

@@ -1,120 +1,137 @@
 // Labels in comments, and files with a value for each vertex.
-#include <algorithm>
-#include <cmath>
 #include <map>
-#include <unordered_map>
 #include <unordered_set>
 
-#include "host/formats/cells.hpp"
 #include "host/formats/formats.hpp"
-#include "host/graph/structure.hpp"
 
 namespace cavity {
 namespace {
 
-class LabelIndex {
- public:
-  explicit LabelIndex(const Instance& instance)
-      : labels_(instance.labels), count_(instance.variables()) {
-    for (const std::string& name : labels_.names) names_.emplace(name, names_.size());
-    for (const std::int64_t number : labels_.numbers) numbers_.emplace(number, numbers_.size());
-  }
-
-  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view label) const {
-    const auto in = [](const auto& map, const auto& key) {
-      const auto found = map.find(key);
-      return found == map.end() ? std::nullopt : std::optional(found->second);
-    };
-    if (!names_.empty()) return in(names_, label);
-    const std::optional<std::int64_t> number = to_integer(label);
-    if (!number) return std::nullopt;
-    if (!numbers_.empty()) return in(numbers_, *number);
-    const std::uint64_t index =
-        static_cast<std::uint64_t>(*number) - static_cast<std::uint64_t>(labels_.first);
-    return index < count_ ? std::optional<std::uint32_t>(index) : std::nullopt;
-  }
-
- private:
-  const Labels& labels_;
-  std::size_t count_;
-  std::unordered_map<std::string_view, std::uint32_t> names_;
-  std::unordered_map<std::int64_t, std::uint32_t> numbers_;
-};
-
-/// A name with a number beside it is data, even if no vertex has that name.
-bool is_heading(const std::vector<std::string_view>& cells) {
-  return cells[0].empty() || (!to_integer(cells[0]) && (cells.size() != 2 || !to_real(cells[1])));
-}
+/// A table with a place for every number in a range is worth it up to so many for each in use.
+constexpr std::uint64_t sparsest = 16;
 
 /// Calls `take(scanner, vertex, value)` for each row. A single column lists the vertices in order.
 template <class Take>
-void read_by_vertex(const std::filesystem::path& file, const Instance& instance, const Take& take) {
+void read_by_vertex(const std::filesystem::path& file, const Instance& instance,
+                    const Notice& notice, const Take& take) {
   Scanner scanner(file);
-  Cells splitter(scanner);
-  const LabelIndex index(instance);
-  std::size_t lines = 0;
-  std::size_t single = 0;
-  for (; scanner.next_line(); ++lines) single += splitter.split(scanner.rest()).size() == 1 ? 1 : 0;
-  scanner.rewind();
+  Table table(scanner, Table::Of::labels);
+  if (table.rows.empty()) scanner.fail("no row has a vertex of the instance and its value");
   std::vector<bool> seen(instance.variables());
-  std::size_t rows = 0;
-  for (std::size_t line = 0; scanner.next_line(); ++line) {
-    const std::vector<std::string_view>& cells = splitter.split(scanner.rest());
-    if (single == lines) {
-      // One line more than there are vertices is a header.
-      if (lines != seen.size() + 1)
-        scanner.check_count(lines, seen.size(), "values, for the instance's vertices");
-      if (line + seen.size() >= lines) take(scanner, rows++, cells[0]);
-      continue;
-    }
-    const std::optional<std::uint32_t> vertex = cells.empty() ? std::nullopt : index.find(cells[0]);
-    if (cells.empty() || (!vertex && rows == 0 && line < 5 && is_heading(cells))) continue;
-    if (!vertex)
-      scanner.fail(fmt::format("the instance has no vertex '{}'", cells[0].substr(0, 40)));
-    if (cells.size() != 2) scanner.fail("a row needs a vertex and its value, and nothing else");
-    if (seen[*vertex]) scanner.fail(fmt::format("vertex {} is listed twice", cells[0]));
-    seen[*vertex] = true;
-    ++rows;
-    take(scanner, *vertex, cells[1]);
+  const LabelIndex index(instance.labels, seen.size());
+  const bool in_order = table.rows.back().cells.size() == 1;
+  std::size_t lines = 0;
+  while (in_order && table.next_row()) ++lines;
+  // A line is a row if a cell of it is like those below, even if no vertex has that name.
+  const auto is_heading = [&](const Line& line) {
+    const std::span below(&line + 1, std::to_address(table.rows.end()));
+    const auto is_data = [&](auto cell) { return to_real(cell) || resembles(cell, below); };
+    if (below.empty() ||
+        (in_order ? lines-- <= seen.size() : index[line.cells[0]] != LabelIndex::none))
+      return false;
+    return line.cells[0].empty() ||
+           std::ranges::none_of(std::span(line.cells).first(line.cells.size() == 2 ? 2 : 1),
+                                is_data);
+  };
+  table.take_heading(std::ranges::find_if_not(table.rows, is_heading) - table.rows.begin());
+  std::size_t count = 0;
+  for (scanner.rewind(); table.next_row(); ++count) {
+    if (in_order && count == seen.size())
+      scanner.fail("there are more values than the {} vertices; give each its label", count);
+    const std::size_t vertex = in_order ? count : index[table.cells[0]];
+    if (vertex == LabelIndex::none)
+      scanner.fail("the instance has no vertex '{:.40}'", table.cells[0]);
+    if (table.cells.size() != (in_order ? 1 : 2))
+      scanner.fail("a row needs a vertex and its value");
+    if (seen[vertex]) scanner.fail("vertex {} is listed twice", table.cells[0]);
+    seen[vertex] = true;
+    take(scanner, vertex, table.cells.back());
   }
-  if (rows == 0) scanner.fail("no row has a vertex of the instance and its value");
+  if (in_order && count < seen.size())
+    scanner.fail("there are only {} values, for {} vertices", count, seen.size());
+  if (in_order)
+    scanner.note("in order from {} to {}", instance.labels[0], instance.labels[count - 1]);
+  scanner.tell(notice, fmt::format("values for {} of {} vertices", count, seen.size()));
 }
 
 }  // namespace
 
+std::vector<std::int64_t> distinct(const std::vector<std::int64_t>& numbers) {
+  const auto [low, high] = std::ranges::minmax(numbers);
+  const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
+  std::vector<std::int64_t> sorted;
+  if (span >= sparsest * numbers.size()) {
+    std::ranges::sort(sorted = numbers);
+    return {sorted.begin(), std::ranges::unique(sorted).begin()};
+  }
+  std::vector<bool> used(span + 1);
+  for (const std::int64_t number : numbers) used[number - low] = true;
+  for (std::int64_t at = 0; at < std::ssize(used); ++at) {
+    if (used[at]) sorted.push_back(low + at);
+  }
+  return sorted;
+}
+
+LabelIndex::LabelIndex(const Labels& labels, std::size_t vertices)
+    : low_(labels.first), span_(vertices) {
+  for (const std::string& name : labels.names) by_name_.emplace(name, by_name_.size());
+  if (labels.numbers.empty()) return;
+  low_ = std::ranges::min(labels.numbers);
+  const std::uint64_t last = std::ranges::max(labels.numbers) - low_;
+  by_offset_.resize(span_ = last < sparsest * vertices ? last + 1 : 0, none);
+  for (std::uint32_t v = 0; const std::int64_t number : labels.numbers)
+    (span_ > 0 ? by_offset_[number - low_] : by_number_[number]) = v++;
+}
+
+std::uint32_t LabelIndex::operator[](std::string_view label) const {
+  if (!by_name_.empty()) return by_name_.contains(label) ? by_name_.at(label) : none;
+  const std::optional<std::int64_t> number = to_integer(label);
+  return number ? (*this)[*number] : none;
+}
+
+std::vector<std::int64_t> read_vertex_numbers(const std::filesystem::path& file) {
+  std::vector<std::int64_t> numbers;
+  // A pipe can be read only once.
+  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) return numbers;
+  Scanner scanner(file);
+  for (Table table(scanner, Table::Of::labels); table.next_row();) {
+    const std::optional<std::int64_t> number = to_integer(table.cells[0]);
+    if (number && table.cells.size() == 2) numbers.push_back(*number);
+  }
+  return numbers.empty() ? numbers : distinct(numbers);
+}
+
 std::vector<std::uint32_t> find_vertices(const Instance& instance,
                                          std::span<const std::string> labels) {
-  const LabelIndex index(instance);
+  const LabelIndex index(instance.labels, instance.variables());
   std::vector<std::uint32_t> vertices;
   for (const std::string& label : labels) {
-    const std::optional<std::uint32_t> vertex = index.find(label);
-    if (!vertex) throw InputError(fmt::format("the instance has no vertex '{}'", label));
-    vertices.push_back(*vertex);
+    if (vertices.emplace_back(index[label]) == LabelIndex::none)
+      throw InputError(fmt::format("the instance has no vertex '{}'", label));
   }
   return vertices;
 }
 
-std::vector<double> read_fields(const std::filesystem::path& file, const Instance& instance) {
+std::vector<double> read_fields(const std::filesystem::path& file, const Instance& instance,
+                                const Notice& notice) {
   std::vector<double> fields(instance.variables());
-  read_by_vertex(file, instance,
-                 [&](const Scanner& scanner, std::size_t vertex, std::string_view word) {
-                   fields[vertex] = scanner.real(word, "a field");
-                   if (!std::isfinite(fields[vertex])) scanner.fail("a field must be finite");
-                 });
+  read_by_vertex(file, instance, notice, [&](const Scanner& scanner, std::size_t v, auto cell) {
+    fields[v] = scanner.real(cell, "a field");
+    if (!std::isfinite(fields[v])) scanner.fail("a field must be finite");
+  });
   return fields;
 }
 
-std::vector<int> read_truth(const std::filesystem::path& file, const Instance& instance) {
+std::vector<int> read_truth(const std::filesystem::path& file, const Instance& instance,
+                            const Notice& notice) {
   // Classes are numbered in their own order, numbers before names.
   using Class = std::pair<std::string, std::int64_t>;
   std::map<Class, std::vector<std::size_t>> classes;
-  read_by_vertex(file, instance,
-                 [&](const Scanner& scanner, std::size_t vertex, std::string_view word) {
-                   const std::optional<std::int64_t> number = to_integer(word);
-                   classes[number ? Class("", *number) : Class(word, 0)].push_back(vertex);
-                   if (classes.size() > max_states)
-                     scanner.fail(fmt::format("there are more than {} classes", max_states));
-                 });
+  read_by_vertex(file, instance, notice, [&](const Scanner& scanner, std::size_t v, auto cell) {
+    const std::optional<std::int64_t> number = to_integer(cell);
+    classes[number ? Class("", *number) : Class(cell, 0)].push_back(v);
+    if (classes.size() > max_states) scanner.fail("there are more than {} classes", max_states);
+  });
   const auto is_state = [](const auto& entry) {
     return entry.first.first.empty() && entry.first.second >= 0 && entry.first.second < max_states;
   };
@@ -124,16 +141,14 @@ std::vector<int> read_truth(const std::filesystem::path& file, const Instance& i
   std::vector<int> truth(instance.variables(), -1);
   int next = 0;
   for (const auto& [name, vertices] : classes) {
-    for (const std::size_t vertex : vertices)
-      truth[vertex] = literal ? static_cast<int>(name.second) : next;
+    for (const std::size_t v : vertices) truth[v] = literal ? static_cast<int>(name.second) : next;
     ++next;
   }
   return truth;
 }
 
 void write_truth(const std::filesystem::path& file, const Instance& instance) {
-  if (instance.planted.empty())
-    throw InputError("the instance has no planted states; give sbm or --planted");
+  if (instance.planted.empty()) throw InputError("no states are planted; give sbm or --planted");
   write_states(file, instance, instance.planted);
 }
 
@@ -151,16 +166,19 @@ void write_label_comments(Output& out, char comment, const Labels& labels, std::
     if (labels.first != 1) out.print("{} labels from {}\n", comment, labels.first);
     return;
   }
-  for (std::size_t v = 0; v < vertices; ++v)
-    out.print(fmt::runtime(labels.names.empty() ? "{} label {} {}\n" : "{} label {} \"{}\"\n"),
-              comment, v + 1, labels[v]);
+  for (std::size_t v = 0; v < vertices; ++v) {
+    if (labels[v].find('\n') != std::string::npos)
+      throw InputError("only a list of edges or a CSV can hold a label with a line break");
+    out.print("{0} label {1} {2}{3}{2}\n", comment, v + 1, labels.names.empty() ? "" : "\"",
+              labels[v]);
+  }
 }
 
 Labels read_label_comments(Scanner& scanner, std::size_t vertices) {
   Labels labels{.first = 1};
   std::unordered_set<std::string_view> used;
   scanner.rewind();
-  while (scanner.next_raw_line() && scanner.word().find_first_of("c#%") == 0) {
+  while (scanner.next_line() && scanner.word().find_first_of("c#%") == 0) {
     const std::string_view key = scanner.word();
     const std::string_view second = scanner.word();
     if (key == "labels" && second == "from") {
@@ -169,9 +187,7 @@ Labels read_label_comments(Scanner& scanner, std::size_t vertices) {
         scanner.fail("the last label would not fit in 64 bits");
     }
     if (key != "label" || to_integer(second) != std::ssize(labels.names) + 1) continue;
-    std::string_view name = scanner.rest();
-    while (!name.empty() && is_blank(name.front())) name.remove_prefix(1);
-    while (!name.empty() && is_blank(name.back())) name.remove_suffix(1);
+    std::string_view name = trimmed(scanner.rest());
     if (name.size() > 1 && name.starts_with('"') && name.ends_with('"'))
       name = name.substr(1, name.size() - 2);
     if (name.empty() || !used.insert(name).second)

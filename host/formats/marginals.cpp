@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include "cavity/inference.hpp"
-#include "host/formats/cells.hpp"
 #include "host/formats/output.hpp"
 #include "host/graph/structure.hpp"
 

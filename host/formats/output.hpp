@@ -1,53 +1,48 @@
 // A large text file, written through a buffer.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <filesystem>
 #include <fstream>
-#include <string>
 
-#include "cavity/errors.hpp"
-#include "cavity/files.hpp"
+#include "host/formats/table.hpp"
 
 namespace cavity {
 
-class Output {
- public:
-  explicit Output(std::filesystem::path file) : file_(std::move(file)) {}
+/// The cell that `Table` and a spreadsheet read as this label. It is quoted as RFC 4180 says, where
+/// that is needed or `quote` asks for it.
+inline std::string csv_text(const std::string& label, bool quote = false) {
+  std::string text = looks_like_formula(label) ? "'" + label : label;
+  if (!quote && !text.empty() && trimmed(text) == text &&
+      text.find_first_of(",;|({\"\t\r\n#%") == std::string::npos)
+    return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
 
+struct Output {
   template <class... Arguments>
   void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    fmt::format_to(fmt::appender(buffer_), format, std::forward<Arguments>(arguments)...);
-    if (buffer_.size() >= std::size_t{1} << 20) flush();
+    fmt::format_to(fmt::appender(buffer), format, std::forward<Arguments>(arguments)...);
+    if (buffer.size() >= std::size_t{1} << 20) flush();
   }
-
-  /// Throws Error if the file could not be written.
-  void close() {
-    flush();
-    out_.close();
-    if (out_.fail()) throw Error(fmt::format("could not write {}", file_.string()));
-  }
-
- private:
   void flush() {
-    if (!out_.is_open() && !out_.fail()) out_.open(file_, std::ios::binary);
-    out_.write(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
-    buffer_.clear();
+    file.write(buffer.data(), std::ssize(buffer));
+    buffer.clear();
   }
 
-  std::filesystem::path file_;
-  std::ofstream out_;
-  fmt::memory_buffer buffer_;
+  std::ofstream file;
+  fmt::memory_buffer buffer = fmt::memory_buffer();
 };
 
 /// Replaces the file whole with what `print(out)` prints, or leaves it as it was.
 inline void write_text(const std::filesystem::path& file,
                        const std::function<void(Output&)>& print) {
   replace_file(file, [&](const std::filesystem::path& draft) {
-    Output out(draft);
+    Output out{std::ofstream(draft, std::ios::binary)};
     print(out);
-    out.close();
+    out.flush();
+    out.file.close();
+    if (out.file.fail()) throw Error(fmt::format("could not write {}", file.string()));
   });
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cavity/checkpoint.hpp"
+#include "host/ledger/build.hpp"
 #include "host/ledger/failure.hpp"
 #include "host/ledger/saved.hpp"
 
@@ -18,11 +19,17 @@ namespace cavity {
 template <class Result>
 using Deliver = std::function<void(std::size_t unit, Result result, bool finished)>;
 
+/// The key of a large instance takes time, and one process without a checkpoint has no use for it.
+inline bool needs_keys(const RunOptions& options) {
+  return options.checkpoint || options.cluster.size > 1;
+}
+
 class Ledger {
  public:
   Ledger(const RunOptions& options, Backend backend)
       : cluster_(options.cluster),
         checkpoint_(options.checkpoint.get()),
+        notice_(options.notice),
         reference_(backend == Backend::reference) {}
 
   /// `reference` has its own random numbers. The other backends give the same bits.
@@ -36,13 +43,16 @@ class Ledger {
   [[nodiscard]] bool obtain(std::span<const std::size_t> units, const KeyOf& key_of,
                             const Compute& compute, const Receive& receive) const {
     Parcel own;
+    auto& [note, signature, results] = own;
     std::size_t unfinished = 0;
     const auto pass_on = [&](std::size_t unit, Result result, bool finished) {
       unfinished -= finished ? 1 : 0;
-      if (cluster_.size > 1) own.second[unit] = encode(result);
+      if (cluster_.size > 1) std::get<Results>(own)[unit] = encode(result);
       receive(unit, std::move(result));
     };
     try {
+      for (const std::size_t unit : units.first(cluster_.size > 1 ? units.size() : 0))
+        signature = Key(signature).with(name(key_of(unit))).bits();
       std::vector<std::size_t> missing;
       for (std::size_t i = cluster_.rank; i < units.size(); i += cluster_.size) {
         ++unfinished;
@@ -59,29 +69,32 @@ class Ledger {
           checkpoint_->add(name(key_of(unit)), encode(result));
         pass_on(unit, std::move(result), finished);
       };
+      if (checkpoint_ != nullptr) checkpoint_->claim("cavity", library_digest(), notice_);
       if (!missing.empty()) compute(missing, deliver);
     } catch (const std::exception& error) {
-      if (cluster_.size > 1) cluster_.exchange(encode(Parcel{failure_note(error), {}}));
+      if (cluster_.size > 1) cluster_.exchange(encode(Parcel{failure_note(error), 0, {}}));
       throw;
     }
     if (cluster_.size == 1) return unfinished == 0;
-    own.first = unfinished == 0 ? "" : stopped_note;
+    note = unfinished == 0 ? "" : stopped_note;
     return share(own, [&](std::size_t unit, std::string_view bytes) {
       receive(unit, decode<Result>(bytes));
     });
   }
 
  private:
-  /// A note, which is empty if all went well, and results by unit.
-  using Parcel = std::pair<std::string, std::map<std::size_t, std::string>>;
+  using Results = std::map<std::size_t, std::string>;
+  /// A note, which is empty if all went well; a hash of all the units' keys; and results by unit.
+  using Parcel = std::tuple<std::string, std::uint64_t, Results>;
   static constexpr const char* stopped_note = "stopped";
 
-  /// Throws what another process threw.
+  /// Throws what another process threw, and InputError if it had other units.
   bool share(const Parcel& own,
              const std::function<void(std::size_t, std::string_view)>& receive) const;
 
   const Cluster& cluster_;
   Checkpoint* checkpoint_;
+  const Notice& notice_;
   bool reference_;
 };
 

@@ -1,4 +1,4 @@
-// The order of the fields here is part of the checkpoint's format.
+// This file is part of the digest that every key starts from, so its fields may change freely.
 #include "host/ledger/saved.hpp"
 
 #include <cereal/archives/binary.hpp>
@@ -6,12 +6,14 @@
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
+#include <cereal/types/tuple.hpp>
 #include <cereal/types/utility.hpp>
 #include <cereal/types/vector.hpp>
 #include <cstring>
 #include <sstream>
 
 #include "host/channel/tables.hpp"
+#include "host/ledger/build.hpp"
 
 namespace cavity {
 
@@ -90,8 +92,6 @@ Key hashed(Key key, const Values&... values) {
   return key.with(bytes.size());
 }
 
-Key root(std::string_view kind) { return Key().with(version()).with(kind); }
-
 Key with_instance(Key key, const Instance& instance) {
   key = hashed(key, instance.planted);
   if (const Graph* graph = instance.graph())
@@ -136,32 +136,36 @@ CAVITY_SAVED(kernels::Snapshot)
 CAVITY_SAVED(std::vector<Inference>)
 CAVITY_SAVED(Sampling)
 CAVITY_SAVED(std::pair<std::vector<kernels::peel::Outcome>, double>)
-CAVITY_SAVED(std::pair<std::string, std::map<std::size_t, std::string>>)
+CAVITY_SAVED(std::tuple<std::string, std::uint64_t, std::map<std::size_t, std::string>>)
 
 Key key_of(const kernels::Job& job) {
   const kernels::Steering& s = job.steering;
   const kernels::Schedule& t = job.schedule;
-  Key key =
-      hashed(root("population"), job.rule.parameters, job.rule.width, job.control, job.members,
-             job.key, job.informed, job.keep_members, s.knob, s.target, s.start, s.origin, s.gain,
-             s.low, s.high, t.warmup, t.blocks, t.block_length, t.measure_every, t.settling);
+  const kernels::CompiledRule& rule = *job.rule.compiled;
+  Key key = hashed(Key(kernels_digest()).with(rule.name), rule.variant, rule.digest,
+                   job.rule.parameters, job.rule.width, job.control, job.members, job.key,
+                   job.informed, job.keep_members, s.knob, s.target, s.start, s.origin, s.gain,
+                   s.low, s.high, t.warmup, t.blocks, t.block_length, t.measure_every, t.settling);
   for (const kernels::Inputs& inputs : job.inputs)
     key = hashed(key, inputs.cumulative, inputs.poisson, inputs.mean, inputs.graph_degree);
   return key;
 }
 
 Key key_of(const kernels::peel::Job& job) {
-  return hashed(root("peel"), job.shape.key, job.shape.onset, job.first_sample, job.samples);
+  return hashed(Key(kernels_digest()).with("peel"), job.shape.key, job.shape.arity,
+                job.shape.equations, job.shape.variables, job.shape.onset, job.first_sample,
+                job.samples);
 }
 
 Key key_of(const BpOptions& o) {
-  return hashed(with_options(root("bp"), o.on, o.run), o.start, o.precision, o.damping, o.tolerance,
-                o.max_iterations, o.tap);
+  return hashed(with_options(Key(library_digest()).with("bp"), o.on, o.run), o.start, o.precision,
+                o.damping, o.tolerance, o.max_iterations, o.tap);
 }
 
 Key key_of(const SampleOptions& o) {
-  return hashed(with_options(root("sample"), o.on, o.run), o.dynamics, o.start, o.global_flip,
-                o.sweeps, o.warmup, o.keep_histogram, o.keep_types, o.radii);
+  return hashed(with_options(Key(library_digest()).with("sample"), o.on, o.run), o.dynamics,
+                o.start, o.global_flip, o.sweeps, o.warmup, o.keep_histogram, o.keep_types,
+                o.radii);
 }
 
 Key with_point(Key key, const Point& point) {

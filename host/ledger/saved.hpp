@@ -16,7 +16,7 @@ std::string encode(const Result& result);
 template <class Result>
 Result decode(std::string_view bytes);
 
-// Each hashes all that a result depends on, the version of the library included.
+// Each hashes all that a result depends on, the code that computes it included.
 Key key_of(const kernels::Job& job);
 Key key_of(const kernels::peel::Job& job);
 Key key_of(const BpOptions& options);

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <thread>
 
 #include "cavity/errors.hpp"
+#include "host/population/devices.hpp"
 #include "host/population/self_check.hpp"
 #include "host/reference/peeling.hpp"
 #include "kernels/cpu/driver.hpp"
@@ -23,6 +23,9 @@ namespace cuda = kernels::cuda;
 using kernels::Job;
 using kernels::Trace;
 
+/// The floats that one step of a wave may move. That fills any card, and takes the slowest rule
+/// about 0.1 s on an H200. A stop is seen only between steps.
+constexpr double max_step_work = 1e10;
 constexpr int max_threads = 1024;
 /// Member indices are 32 bits wide, and a shift is added to them.
 constexpr std::int64_t max_population = std::int64_t{1} << 31;
@@ -30,34 +33,6 @@ constexpr std::int64_t max_population = std::int64_t{1} << 31;
 std::string size_text(std::size_t bytes) {
   const auto size = static_cast<double>(bytes);
   return size < 1e9 ? fmt::format("{:.4g} MB", size / 1e6) : fmt::format("{:.4g} GB", size / 1e9);
-}
-
-/// A launcher may or may not have bound each process to its own cores.
-int usual_threads(const Cluster& cluster) {
-  const int share = static_cast<int>(std::thread::hardware_concurrency()) / cluster.local_size;
-  return cluster.local_size == 1 ? cpu::default_threads()
-                                 : std::clamp(share, 1, cpu::default_threads());
-}
-
-Device cpu_device(int threads) {
-  return {Backend::cpu,
-          fmt::format("{}, {} thread{}", cpu::name(cpu::instruction_sets().back()), threads,
-                      threads == 1 ? "" : "s"),
-          cpu::memory_bytes(), ""};
-}
-
-Device reference_device() {
-  return {Backend::reference, "plain C++, 1 thread", cpu::memory_bytes(), ""};
-}
-
-/// The kernels know no public exception types.
-template <class Call>
-auto on_device(const Call& call) {
-  try {
-    return call();
-  } catch (const cuda::Failure& failure) {
-    throw DeviceError(failure.what());
-  }
 }
 
 }  // namespace
@@ -69,39 +44,18 @@ void check_count(std::optional<std::int64_t> value, const char* option, std::int
   }
 }
 
-std::vector<Device> devices() {
-  std::vector<Device> found;
-  for (const cuda::Device& device : cuda::devices()) {
-    found.push_back({Backend::cuda, device.name, device.memory_bytes, device.obstacle});
-  }
-  found.push_back(cpu_device(cpu::default_threads()));
-  found.push_back(reference_device());
-  return found;
-}
-
 Device select_device(const RunOptions& options) { return Executor(options).device(); }
 
-Executor::Executor(const RunOptions& options)
-    : threads_(options.threads.value_or(usual_threads(options.cluster))) {
+Executor::Executor(const RunOptions& options) {
   check_count(options.threads, "--threads", max_threads);
   check_count(options.replicas, "--replicas", max_replicas);
   check_count(options.population, "--population", std::int64_t{1} << 50);
-  device_ = options.backend == Backend::reference ? reference_device() : cpu_device(threads_);
-  // The system and the rest of the program need some.
-  memory_ = (device_.memory_bytes - device_.memory_bytes / 10) / options.cluster.local_size;
-  if (options.backend == Backend::cuda || options.backend == Backend::automatic) {
-    const cuda::Device gpu = cuda::devices(options.cluster.local_rank).back();
-    if (gpu.obstacle.empty()) {
-      device_ = {Backend::cuda, gpu.name, gpu.memory_bytes, ""};
-      cuda_index_ = gpu.index;
-      memory_ = on_device([&] { return cuda::available_bytes(gpu.index); });
-    } else if (options.backend == Backend::cuda) {
-      throw DeviceError(
-          fmt::format("--backend cuda has no usable device: {}. Use --backend cpu", gpu.obstacle));
-    }
-  }
-  memory_is_given_ = options.memory && *options.memory < memory_;
-  memory_ = std::min(memory_, options.memory.value_or(memory_));
+  const Resources found = find_resources(options);
+  device_ = found.device;
+  cuda_index_ = found.cuda_index;
+  threads_ = found.threads;
+  memory_is_given_ = options.memory && *options.memory < found.memory;
+  memory_ = std::min(found.memory, options.memory.value_or(found.memory));
 }
 
 double Executor::copy_bandwidth() const {
@@ -160,9 +114,12 @@ std::vector<Trace> Executor::run(std::span<const Task* const> tasks,
     for (std::size_t first = 0; first < group.size();) {
       std::vector<const Task*> wave;
       std::size_t bytes = 0;
+      double work = 0;
       for (std::size_t i = first; i < group.size(); ++i) {
         bytes += bytes_of(*tasks[group[i]]);
-        if (bytes > memory_) break;
+        const Job& job = tasks[group[i]]->job;
+        work += job.work() / job.schedule.generations();
+        if (bytes > memory_ || (on_gpu && i > first && work > max_step_work)) break;
         wave.push_back(tasks[group[i]]);
       }
       for (Trace& trace : run_wave(wave, stop, pause)) traces[group[first++]] = std::move(trace);

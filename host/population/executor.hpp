@@ -62,8 +62,8 @@ class Executor {
 
   Device device_;
   int cuda_index_ = 0;
-  int threads_;
-  std::size_t memory_;
+  int threads_ = 1;
+  std::size_t memory_ = 0;
   bool memory_is_given_ = false;
   std::set<std::string> checked_;
 };

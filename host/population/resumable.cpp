@@ -56,6 +56,12 @@ void run_in_stretches(Executor& executor, Checkpoint& checkpoint, std::vector<Pe
     std::vector<Trace> traces = executor.run(tasks, stop, [&] {
       return std::chrono::duration<double>(Clock::now() - began).count() > stretch;
     });
+    // A card runs its jobs side by side, so each has waited as long as all together.
+    double shared_seconds = 0;
+    for (const Trace& trace : traces) {
+      if (trace.snapshot && executor.device().backend == Backend::cuda)
+        shared_seconds += trace.snapshot->seconds;
+    }
     std::vector<Pending> left;
     for (std::size_t i = 0; i < traces.size(); ++i) {
       Pending& one = pending[i];
@@ -65,7 +71,7 @@ void run_in_stretches(Executor& executor, Checkpoint& checkpoint, std::vector<Pe
       }
       if (const std::shared_ptr<const Snapshot>& snapshot = traces[i].snapshot) {
         // Most that a pause catches are short, and end in the next stretch.
-        if (one.task.job.resume || snapshot->seconds > shortest_stretch)
+        if (one.task.job.resume || std::max(snapshot->seconds, shared_seconds) > shortest_stretch)
           checkpoint.put_snapshot(one.name, encode(*snapshot));
         one.task.job.resume = snapshot;
       }
@@ -88,6 +94,9 @@ std::vector<Trace> run_resumably(Executor& executor, const RunOptions& options,
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     originals[i] = options.checkpoint ? firsts.try_emplace(key(i).bits(), i).first->second : i;
     if (originals[i] == i) units.push_back(i);
+    const kernels::CompiledRule& rule = *tasks[i]->job.rule.compiled;
+    if (options.checkpoint && rule.digest != 0)
+      options.checkpoint->claim(std::string("the rule ") + rule.name, rule.digest, options.notice);
   }
   // Dealt out by falling work, the processes get about as much each.
   std::ranges::stable_sort(units, std::greater{},

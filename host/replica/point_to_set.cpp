@@ -88,14 +88,19 @@ std::optional<Point> tree_of(const Chains& chains) {
 std::vector<Observables> on_tree(const Point& tree, const SampleOptions& options) {
   const RunOptions& run = options.run;
   try {
-    const Reconstruction found = reconstruct(tree.model, tree.ensemble,
-                                             {.depth = std::ranges::max(options.radii),
-                                              .root = Root::vertex,
-                                              .history = true,
-                                              .run = {.backend = run.backend,
-                                                      .threads = run.threads,
-                                                      .seed = run.seed,
-                                                      .cancelled = run.cancelled}});
+    const Reconstruction found =
+        reconstruct(tree.model, tree.ensemble,
+                    {.depth = std::ranges::max(options.radii),
+                     .root = Root::vertex,
+                     .history = true,
+                     .run = {.backend = run.backend,
+                             .threads = run.threads,
+                             .seed = run.seed,
+                             .cancelled = run.cancelled,
+                             .cluster = {.local_rank = run.cluster.local_rank,
+                                         .local_size = run.cluster.local_size,
+                                         .threads = run.cluster.threads,
+                                         .card_bytes = run.cluster.card_bytes}}});
     return found.status == Status::ok ? found.history : std::vector<Observables>();
   } catch (const InputError&) {
     // The degrees or the parameters are beyond what trees take.

@@ -195,7 +195,7 @@ std::vector<Sampling> sample(std::span<const Point> points, const SampleOptions&
   check(points, options);
   Executor executor(options.run);
   all_cases(points, options.on);
-  const Key key = options.run.checkpoint ? key_of(options) : Key();
+  const Key key = needs_keys(options.run) ? key_of(options) : Key();
   std::vector<Sampling> results(points.size());
   solve_parts<Sampling>(
       options.run, executor.device().backend, std::vector(points.size(), options.on.instances),

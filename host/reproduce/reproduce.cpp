@@ -63,7 +63,8 @@ std::vector<Comparison> reproduce(const std::string& name, const RunOptions& opt
       one.name = item.name;
       rows.push_back(to_row(all.emplace_back(std::move(one))));
     }
-    if (options.finished) options.finished(names.size() - 1, rows);
+    if (options.finished && !(options.cancelled && options.cancelled()))
+      options.finished(names.size() - 1, rows);
   }
   if (all.empty()) {
     throw InputError(fmt::format("there is no table or figure '{}'; give {} or all", name,

@@ -20,8 +20,7 @@ class Finder {
  public:
   /// Throws InputError for a kind that does not apply.
   Finder(const Point& point, const ThresholdOptions& options) : kinds_(options.kinds) {
-    if (kinds_.empty())
-      kinds_ = {sites_of(point.model) == Sites::bits ? Kind::decoding : Kind::reconstruction};
+    if (kinds_.empty()) kinds_ = {default_kind(point.model)};
     for (const Kind kind : kinds_) {
       if (has_branch(kind)) {
         branches_.try_emplace(aim_of(kind), point, options, aim_of(kind))
@@ -66,6 +65,12 @@ class Finder {
 };
 
 }  // namespace
+
+Kind default_kind(const Model& model) {
+  return sites_of(model) == Sites::bits ? Kind::decoding : Kind::reconstruction;
+}
+
+std::string default_vary(const Model& model) { return std::string(describe(model).default_vary); }
 
 std::vector<Threshold> find_thresholds(std::span<const Point> points,
                                        const ThresholdOptions& options) {

@@ -1,39 +1,49 @@
 #include "kernels/cpu/machine.hpp"
 
 #include <omp.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <limits>
 #include <new>
 
 namespace cavity::kernels::cpu {
 namespace {
 
-/// The tightest limit on this process's control group or above it. Slurm and Docker set these.
-std::size_t control_group_limit() {
-  std::size_t limit = std::numeric_limits<std::size_t>::max();
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const std::filesystem::path root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    auto group = std::filesystem::path(line.substr(line.rfind(':') + 1)).relative_path();
-    for (;; group = group.parent_path()) {
-      std::size_t bytes = 0;
-      std::ifstream file(root / group / (unified ? "memory.max" : "memory.limit_in_bytes"));
-      if (file >> bytes) limit = std::min(limit, bytes);
-      if (group.empty()) break;
-    }
+namespace fs = std::filesystem;
+
+/// The folders of this process's control groups for one resource, and of all above them, in either
+/// version of the interface. Slurm and Docker put their limits there.
+std::vector<fs::path> control_groups(const fs::path& root, const std::string& resource) {
+  std::vector<fs::path> folders;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string number, resources, path; std::getline(groups, number, ':') &&
+                                            std::getline(groups, resources, ':') &&
+                                            std::getline(groups, path);) {
+    if (!resources.empty() &&
+        (',' + resources + ',').find(',' + resource + ',') == std::string::npos)
+      continue;
+    folders.push_back(root / "sys/fs/cgroup" / (resources.empty() ? "" : resource));
+    for (const fs::path& part : fs::path(path).relative_path())
+      folders.push_back(folders.back() / part);
   }
-  return limit;
+  return folders;
+}
+
+/// The number at this place in the file. No limit is infinite, as is `max` or −1.
+double limit_in(const fs::path& file, int place = 0) {
+  std::ifstream in(file);
+  double value = 0;
+  for (int i = 0; i <= place; ++i) in >> value;
+  return in && value > 0 ? value : INFINITY;
 }
 
 }  // namespace
@@ -62,13 +72,58 @@ std::string name(InstructionSet set) {
   return names.at(static_cast<std::size_t>(set));
 }
 
-int default_threads() { return omp_get_max_threads(); }
+int default_threads() {
+  static const double cores =
+      std::getenv("OMP_NUM_THREADS") != nullptr ? INFINITY : std::ceil(quota());
+  return static_cast<int>(std::min<double>(omp_get_max_threads(), cores));
+}
+
+std::string allowed_cores() {
+  cpu_set_t set{};
+  // This fails only on a machine with more cores than the set holds.
+  const bool known = sched_getaffinity(0, sizeof set, &set) == 0;
+  std::string cores(CPU_SETSIZE, '0');
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (!known || CPU_ISSET(core, &set)) cores[core] = '1';
+  }
+  return cores;
+}
+
+double quota(const fs::path& root) {
+  double cores = INFINITY;
+  for (const fs::path& group : control_groups(root, "cpu")) {
+    // Where neither is there, these are NaN, which fmin passes over.
+    cores = std::fmin(cores, limit_in(group / "cpu.max") / limit_in(group / "cpu.max", 1));
+    cores = std::fmin(cores,
+                      limit_in(group / "cpu.cfs_quota_us") / limit_in(group / "cpu.cfs_period_us"));
+  }
+  return cores;
+}
+
+bool has_nvidia_card(const fs::path& root) {
+  std::error_code ignored;
+  const auto starts = [](const fs::path& file, std::string_view start) {
+    std::string text;
+    return std::ifstream(file) >> text && text.starts_with(start);
+  };
+  // By PCI's numbers for NVIDIA, and for a display controller.
+  return fs::exists(root / "dev/nvidiactl", ignored) ||
+         std::ranges::any_of(fs::directory_iterator(root / "sys/bus/pci/devices", ignored),
+                             [&](const fs::path& device) {
+                               return starts(device / "vendor", "0x10de") &&
+                                      starts(device / "class", "0x03");
+                             });
+}
 
 std::size_t memory_bytes() {
   const auto physical = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   rlimit address_space{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &address_space);
-  return std::min({physical, control_group_limit(), std::size_t{address_space.rlim_cur}});
+  auto bytes = static_cast<double>(std::min(physical, std::size_t{address_space.rlim_cur}));
+  for (const fs::path& group : control_groups("/", "memory"))
+    bytes = std::min(
+        {bytes, limit_in(group / "memory.max"), limit_in(group / "memory.limit_in_bytes")});
+  return static_cast<std::size_t>(bytes);
 }
 
 Memory allocate(std::size_t bytes) {

@@ -1,5 +1,6 @@
 // The CUDA driver of a build without nvcc.
 #include "kernels/bp/job.hpp"
+#include "kernels/cpu/machine.hpp"
 #include "kernels/cuda/driver.hpp"
 #include "kernels/glauber/job.hpp"
 #include "kernels/peel/job.hpp"
@@ -10,7 +11,7 @@ constexpr const char* reason = "this build has the CPU backends only, because nv
 }
 
 std::vector<Device> devices(std::optional<int> /*preferred*/) {
-  return {{.name = "none", .obstacle = reason}};
+  return {{.name = "none", .obstacle = reason, .count = cpu::has_nvidia_card() ? 1 : 0}};
 }
 std::size_t available_bytes(int /*device*/) { throw Failure(reason); }
 double copy_bandwidth(int /*device*/) { throw Failure(reason); }

@@ -8,6 +8,7 @@
 #include "kernels/bp/dispatch.hpp"
 #include "kernels/bp/job.hpp"
 #include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/pace.hpp"
 
 namespace cavity::kernels::bp {
 namespace {
@@ -16,8 +17,8 @@ using cuda::DeviceSpan;
 
 /// A multiple of the number of sets, so that a thread keeps its set.
 constexpr std::uint32_t block_size = hub_strands;
-/// The host looks whether all jobs have ended once in this many sweeps.
-constexpr int sweeps_between_looks = 16;
+/// The host looks whether all jobs have ended at least once in this many sweeps.
+constexpr std::uint32_t sweeps_between_looks = 16;
 
 struct HubOfJob {
   std::uint32_t job;
@@ -162,14 +163,16 @@ double run_on_cuda(std::span<Job<Real>> jobs, int device, const StopRequest& sto
   for (Pass<Real>& pass : passes) pass.on_device = memory.span_of(pass.pieces);
 
   const auto begin = std::chrono::steady_clock::now();
+  cuda::Pace pace(sweeps_between_looks);
   while (!std::ranges::all_of(views, &View<Real>::finished) && !stop()) {
-    for (int sweep = 0; sweep < sweeps_between_looks; ++sweep) {
+    for (std::uint32_t sweep = 0; sweep < pace.steps(); ++sweep) {
       launch_any(hub_kernel<Real>, hubs.size(), on_device, all_hubs);
       for (const Pass<Real>& pass : passes)
         launch_any(pass.kernel, pass.pieces.size(), on_device, pass.on_device);
       launch_any(control_kernel<Real>, views.size(), on_device, share_sums);
     }
     cuda::download(on_device, std::span(views));
+    pace.adapt();
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
   for (std::size_t i = 0; i < jobs.size(); ++i) {

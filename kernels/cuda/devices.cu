@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "kernels/cpu/machine.hpp"
 #include "kernels/cuda/runtime.hpp"
 
 namespace cavity::kernels::cuda {
@@ -19,14 +20,25 @@ std::string describe(cudaError_t status) {
   return cudaGetErrorString(status);
 }
 
-Device inspect(int index) {
+Device inspect(int index, int count) {
   cudaDeviceProp properties{};
   cudaFuncAttributes attributes{};
   cudaError_t status = cudaGetDeviceProperties(&properties, index);
   if (status == cudaSuccess) status = cudaSetDevice(index);
   if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, probe_kernel);
-  return {index, properties.name, properties.totalGlobalMem,
-          status == cudaSuccess ? "" : describe(status)};
+  Device device{index,
+                properties.name,
+                properties.totalGlobalMem,
+                status == cudaSuccess ? "" : describe(status),
+                std::string(properties.uuid.bytes, sizeof properties.uuid.bytes),
+                count};
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion ||
+      status == cudaErrorInvalidDeviceFunction) {
+    device.obstacle += ". Build with -DCMAKE_CUDA_ARCHITECTURES=" +
+                       std::to_string(10 * properties.major + properties.minor) +
+                       " and a CUDA toolkit that has it";
+  }
+  return device;
 }
 
 }  // namespace
@@ -35,11 +47,16 @@ std::vector<Device> devices(std::optional<int> preferred) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
-    return {{0, "none", 0, describe(status == cudaSuccess ? cudaErrorNoDevice : status)}};
+    // A driver that shows no card may have been told so, as by CUDA_VISIBLE_DEVICES.
+    const bool hidden = status == cudaSuccess || status == cudaErrorNoDevice;
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    return {{0, "none", 0, describe(hidden ? cudaErrorNoDevice : status), "",
+             !hidden && (driver > 0 || cpu::has_nvidia_card()) ? 1 : 0}};
   }
   std::vector<Device> found;
   for (int index = 0; index < count; ++index) {
-    found.push_back(inspect((preferred.value_or(0) + index) % count));
+    found.push_back(inspect((preferred.value_or(0) + index) % count, count));
     if (preferred && found.back().obstacle.empty()) break;
   }
   return found;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kernels/cuda/batch.hpp"
+#include "kernels/cuda/pace.hpp"
 #include "kernels/driver/layout.hpp"
 
 namespace cavity::kernels::cuda {
@@ -27,6 +28,7 @@ std::pair<std::uint32_t, double> advance(const CudaKernels& kernels, DeviceBatch
   if (first == 0) kernels.start(batch);
   check(cudaDeviceSynchronize(), "start the populations");
   const auto begin = std::chrono::steady_clock::now();
+  Throttle throttle;
   std::uint32_t step = first;
   for (; step < populations.front().steps() && (step == first || !stop()); ++step) {
     while (populations[batch.populations.size - 1].steps() <= step) {
@@ -34,6 +36,7 @@ std::pair<std::uint32_t, double> advance(const CudaKernels& kernels, DeviceBatch
     }
     kernels.update(batch, step);
     kernels.steer(batch, step + 1);
+    throttle.step();
   }
   check(cudaDeviceSynchronize(), "run the population kernels");
   return {step, std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count()};

@@ -22,6 +22,10 @@ struct Device {
   std::string name;
   std::size_t memory_bytes = 0;
   std::string obstacle;  ///< why it cannot be used; empty if it can
+  std::string id;        ///< the same in every process that sees this card
+  /// The cards that this process sees. One that it cannot see for want of a driver, or of CUDA in
+  /// this build, counts too.
+  int count = 0;
 };
 
 /// Never empty: without a device, the one entry's obstacle says why.
@@ -36,7 +40,7 @@ std::size_t available_bytes(int device);
 double copy_bandwidth(int device);
 
 /// Runs one wave: jobs of one compiled rule and first step that fit in the device together. Each
-/// step is two launches for the whole wave, and the host waits only at the end.
+/// step is two launches for the whole wave, and the host stays a few steps ahead.
 std::vector<Trace> run(std::span<const Job* const> jobs, int device, const StopRequest& stop);
 
 }  // namespace cavity::kernels::cuda

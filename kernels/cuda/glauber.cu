@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "kernels/cuda/memory.hpp"
+#include "kernels/cuda/pace.hpp"
 #include "kernels/driver/random.hpp"
 #include "kernels/glauber/job.hpp"
 #include "kernels/glauber/tally.hpp"
@@ -15,7 +16,7 @@ using cuda::DeviceSpan;
 constexpr std::uint32_t block_size = 256;
 /// The mean words in a class, up to which a job has one block.
 constexpr std::size_t resident_size = 8 * block_size;
-/// The host looks for a stop once in this many sweeps.
+/// The host looks for a stop at least once in this many sweeps.
 constexpr std::uint32_t sweeps_between_looks = 256;
 
 struct Column : ScalarLanes {
@@ -191,12 +192,14 @@ double run_on_cuda(std::span<Job* const> jobs, int device, const StopRequest& st
   const Group<Move::metropolis> metropolis(jobs, views, memory);
 
   const auto began = std::chrono::steady_clock::now();
-  for (std::uint32_t begin = 0; begin < sweeps && !stop(); begin += sweeps_between_looks) {
-    const std::uint32_t end = std::min(sweeps, begin + sweeps_between_looks);
+  cuda::Pace pace(sweeps_between_looks);
+  for (std::uint32_t begin = 0, end = 0; begin < sweeps && !stop(); begin = end) {
+    end = std::min(sweeps, begin + pace.steps());
     packed.run(begin, end);
     heat_bath.run(begin, end);
     metropolis.run(begin, end);
     cuda::check(cudaDeviceSynchronize(), "run the sweeps");
+    pace.adapt();
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
   for (std::size_t i = 0; i < jobs.size(); ++i) {

@@ -46,6 +46,9 @@ struct CudaKernels {
 };
 
 struct CompiledRule {
+  const char* name;      ///< of its header
+  std::size_t variant;   ///< in that header's list
+  std::uint64_t digest;  ///< of a user's rule's source. The library's own have 0.
   int stages;
   int observables;
   int cheap_observables;  ///< the feedback included

@@ -7,6 +7,10 @@
 #include "kernels/driver/compiled_rule.hpp"
 #include "kernels/driver/steering.hpp"
 
+#ifndef CAVITY_RULE_DIGEST
+#define CAVITY_RULE_DIGEST 0
+#endif
+
 namespace cavity::kernels {
 
 template <class List, class Rule>
@@ -18,7 +22,10 @@ CompiledRule compile_variant(std::size_t index) {
   static_assert(1 <= Rule::cheap_observables && Rule::cheap_observables <= Rule::observables &&
                 Rule::observables <= max_observables);
   const CudaKernels* cuda = cuda_kernels<List>();
-  return {.stages = Rule::stages,
+  return {.name = CAVITY_RULE_NAME,
+          .variant = index,
+          .digest = CAVITY_RULE_DIGEST,
+          .stages = Rule::stages,
           .observables = Rule::observables,
           .cheap_observables = Rule::cheap_observables + feedback_of<Rule>(),
           .feedback = feedback_of<Rule>(),

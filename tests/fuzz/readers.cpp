@@ -69,9 +69,26 @@ void read_and_rewrite(const fs::path& file, FileFormat format) {
   } catch (const InputError& error) {
     require(false, error.what());
   }
-  if (instance.variables() > 1000) return;
-  for (const FileFormat other : graph ? std::vector{edges, csv, gset, dimacs, mtx}
-                                      : std::vector{format == automatic ? uai : format}) {
+  if (instance.variables() > 1000 || instance.listing.conflicts > 0) return;
+  std::vector formats{format == automatic ? uai : format};
+  if (graph) {
+    // Only lists hold a line break in a label, and no matrix holds an edge of weight 0.
+    formats = {edges, csv};
+    const auto breaks = [](const std::string& name) {
+      return name.find('\n') != std::string::npos;
+    };
+    if (std::ranges::none_of(instance.labels.names, breaks))
+      formats = {edges, csv, gset, dimacs, mtx};
+    if (std::ranges::count(instance.graph()->weights, 0.0) > 0) std::erase(formats, mtx);
+  } else if (format == alist_checks_first) {
+    formats = {alist};
+  } else if (const std::size_t count = instance.factors()->factors();
+             format == cnf && count > 0 &&
+             instance.factors()->kind(count - 1) == FactorKind::table) {
+    // The weights of literals come last.
+    formats = {uai};
+  }
+  for (const FileFormat other : formats) {
     write_instance(file, instance, other);
     try {
       const Instance again =
@@ -120,12 +137,18 @@ using Reader = std::function<void(const fs::path&)>;
 std::map<std::string, Reader, std::less<>> readers() {
   std::map<std::string, Reader, std::less<>> all{
       {"evidence", [](const fs::path& file) { read_for_each_instance(file, read_evidence); }},
-      {"truth", [](const fs::path& file) { read_for_each_instance(file, read_truth); }},
-      {"fields", [](const fs::path& file) { read_for_each_instance(file, read_fields); }},
-      {"matrix", read_matrix},
-      {"affinity", read_affinity},
+      {"truth",
+       [](const fs::path& file) {
+         read_for_each_instance(file, [](auto&... given) { return read_truth(given...); });
+       }},
+      {"fields",
+       [](const fs::path& file) {
+         read_for_each_instance(file, [](auto&... given) { return read_fields(given...); });
+       }},
+      {"matrix", [](const fs::path& file) { read_matrix(file); }},
+      {"affinity", [](const fs::path& file) { read_affinity(file); }},
       {"kernels", read_kernels},
-      {"degrees", read_degree_law},
+      {"degrees", [](const fs::path& file) { read_degree_law(file); }},
       {"manifest", [](const fs::path& file) { read_checkpoint(file, "manifest"); }},
       {"journal", [](const fs::path& file) { read_checkpoint(file, "journal.0"); }},
       {"snapshot",

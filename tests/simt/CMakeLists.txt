@@ -2,7 +2,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS APPEND /cccl OUTPUT_VARIABLE cccl_folders)
 find_path(CAVITY_THRUST_DIR thrust/version.h HINTS ${cccl_folders} ${CUDAToolkit_INCLUDE_DIRS} REQUIRED)
 
-add_executable(cavity_simt_tests harness_test.cpp memory.cpp scheduler.cpp)
+add_executable(cavity_simt_tests harness_test.cpp memory.cpp queue.cpp scheduler.cpp)
 # The real CUDA sources, as C++.
 foreach(name batch bp devices driver glauber peel)
   file(CONFIGURE OUTPUT ${name}_host.cpp CONTENT "#include \"kernels/cuda/${name}.cu\"\n")

@@ -2,7 +2,7 @@
 #include "host/limit/relaxation.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "tests/simt/machine.hpp"
-#include "tests/support/support.hpp"
+#include "tests/support/instances.hpp"
 
 namespace cavity::kernels::cuda {
 extern __shared__ double block_memory[];  // NOLINT(modernize-avoid-c-arrays): CUDA's syntax
@@ -91,6 +91,62 @@ TEST_F(Harness, WithoutADriverAutoUsesTheCpuAndCudaSaysWhy) {
       mentions(message_of<DeviceError>([] { small_run(Backend::cuda); }), "no NVIDIA driver"));
 }
 
+TEST_F(Harness, AutoSaysWhyItPassesOverACard) {
+  std::string said;
+  const RunOptions options{.notice = [&](const std::string& line) { said = line; }};
+  EXPECT_EQ(select_device(options).backend, Backend::cuda);
+  EXPECT_EQ(said, "");
+  simt::machine().refuses_kernels = true;
+  EXPECT_EQ(select_device(options).backend, Backend::cpu);
+  EXPECT_TRUE(mentions(said, "running on the CPU"));
+  EXPECT_TRUE(mentions(said, "the PTX is too new. Build with -DCMAKE_CUDA_ARCHITECTURES=86"));
+}
+
+TEST_F(Harness, ProcessesDivideACardThatTheyShare) {
+  const std::size_t alone = Executor({}).memory();
+  for (const bool same : {true, false}) {
+    // The other process has this card, or one that only it can see.
+    const auto exchange = [&](const std::string& own) {
+      return std::vector{own, same || own.empty() ? own : "other"};
+    };
+    RunOptions options{.cluster = {.size = 2, .local_size = 2, .exchange = exchange}};
+    EXPECT_EQ(Executor(options).memory(), alone / 2);
+    share_machine(options);
+    EXPECT_EQ(Executor(options).memory(), same ? alone / 2 : alone);
+  }
+}
+
+TEST_F(Harness, ALaunchWaitsInTheQueue) {
+  const cuda::DeviceBuffer<double> buffer(1);
+  cuda::launch(+[](Span out) { out[0] = 1; }, 1, 1, 0, buffer.span());
+  EXPECT_TRUE(std::isnan(*buffer.span().address));
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  EXPECT_EQ(*buffer.span().address, 1);
+}
+
+TEST_F(Harness, ASlowDeviceIsOnlyAFewLaunchesFromAStop) {
+  const std::vector<std::function<Status(const RunOptions&)>> commands{
+      [](const RunOptions& run) {
+        return reconstruct(Coloring{3}, Children{4}, {.depth = 400, .run = run}).status;
+      },
+      [](const RunOptions& run) {
+        const Ising glass{.beta = 2, .couplings = Couplings::pm};
+        return belief_propagation(glass, sized(Degree{4}, 200), {.run = run}).status;
+      },
+      [](const RunOptions& run) {
+        return sample(Ising{.beta = 1}, sized(Degree{3}, 50), {.sweeps = 100'000, .run = run})
+            .status;
+      }};
+  for (const auto& command : commands) {
+    simt::machine() = {.delay = std::chrono::milliseconds(15)};
+    RunOptions run{.backend = Backend::cuda,
+                   .cancelled = [] { return simt::machine().completed >= 24; }};
+    if (&command == commands.data()) run.population = 256;
+    EXPECT_EQ(command(run), Status::interrupted);
+    EXPECT_LE(simt::machine().launches, 24 + 6);
+  }
+}
+
 TEST_F(Harness, ASmallDeviceRunsInWavesOrRefuses) {
   simt::machine().memory_bytes = 100'000;
   EXPECT_EQ(small_run(Backend::cuda).psi, small_run(Backend::cpu).psi);
@@ -105,7 +161,7 @@ TEST_F(Harness, ADeviceThatComputesWronglyIsRefused) {
                        "disagrees with the CPU"));
 }
 
-TEST_F(Harness, ABatchCostsTwoLaunchesAStepAndNoWaiting) {
+TEST_F(Harness, ABatchCostsTwoLaunchesAStepAndNeverLeavesTheDeviceIdle) {
   const auto cost = [](int replicas, std::uint32_t warmup) {
     simt::machine() = {};
     run_tasks({},

@@ -3,25 +3,38 @@
 
 #include <cuda_runtime.h>
 
+#include <chrono>
 #include <cstddef>
 #include <string>
 
 namespace simt {
 
+// The limits of every CUDA device, for kernels that do not opt in to more shared memory.
+inline constexpr unsigned max_threads = 1024;
+inline constexpr unsigned max_blocks = 0x7fffffff;
+inline constexpr std::size_t max_shared_bytes = std::size_t{48} << 10;
+
 struct Machine {
   bool has_driver = true;
   std::size_t memory_bytes = std::size_t{1} << 30;
   bool corrupts_downloads = false;
+  /// The driver is too old for the kernels.
+  bool refuses_kernels = false;
+  /// A launch takes this much longer.
+  std::chrono::milliseconds delay{0};
 
   std::size_t peak_bytes = 0;
   long launches = 0;
-  long synchronizations = 0;  ///< copies included
+  long completed = 0;         ///< launches
+  long synchronizations = 0;  ///< waits that leave the device idle, copies included
 };
 
 Machine& machine();
 
 /// Makes `why` the text of this error, and returns the error.
 cudaError_t fail(cudaError_t status, const std::string& why);
+
+cudaError_t run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
 
 /// False if a kernel wrote next to an allocation.
 bool guard_zones_intact();

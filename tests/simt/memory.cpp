@@ -45,6 +45,11 @@ cudaError_t fail(cudaError_t status, const std::string& why) {
   return status;
 }
 
+cudaError_t kernel_status() {
+  return machine().refuses_kernels ? fail(cudaErrorUnsupportedPtxVersion, "the PTX is too new")
+                                   : cudaSuccess;
+}
+
 bool guard_zones_intact() {
   static const std::vector<std::byte> clean(guard_bytes, poison);
   return std::ranges::all_of(state().allocations, [](const auto& allocation) {
@@ -67,7 +72,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int /*device*/) {
-  *properties = {"SIMT harness", machine().memory_bytes};
+  *properties = {"SIMT harness", machine().memory_bytes, {"the only one"}, 8, 6};
   return cudaSuccess;
 }
 
@@ -95,17 +100,19 @@ cudaError_t cudaMalloc(void** address, std::size_t bytes) {
 }
 
 cudaError_t cudaFree(void* address) {
+  const cudaError_t status = cudaDeviceSynchronize();
   const auto found = state().allocations.find(static_cast<std::byte*>(address));
   if (found == state().allocations.end()) return fail(cudaErrorInvalidValue, "not an allocation");
   state().used -= found->second.size() - 2 * simt::guard_bytes;
   state().allocations.erase(found);
-  return cudaSuccess;
+  return status;
 }
 
 cudaError_t cudaMemset(void* address, int value, std::size_t bytes) {
   if (!simt::on_device(address, bytes)) return fail(cudaErrorInvalidValue, "not device memory");
+  const cudaError_t status = cudaDeviceSynchronize();
   std::memset(address, value, bytes);
-  return cudaSuccess;
+  return status;
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
@@ -113,13 +120,14 @@ cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpy
       simt::on_device(from, bytes) != (kind != cudaMemcpyHostToDevice)) {
     return fail(cudaErrorInvalidValue, "a copy has an end on the wrong side, or overruns");
   }
+  const cudaError_t status = cudaDeviceSynchronize();
   std::memcpy(to, from, bytes);
   if (machine().corrupts_downloads && kind == cudaMemcpyDeviceToHost) std::memset(to, 0, bytes / 2);
-  return cudaDeviceSynchronize();
+  return status;
 }
 
-cudaError_t cudaDeviceSynchronize() {
-  ++machine().synchronizations;
+cudaError_t cudaDriverGetVersion(int* version) {
+  *version = machine().has_driver ? CUDART_VERSION : 0;
   return cudaSuccess;
 }
 

@@ -13,10 +13,6 @@
 #include "tests/simt/machine.hpp"
 
 namespace {
-// The limits of every CUDA device, for kernels that do not opt in to more shared memory.
-constexpr unsigned max_threads = 1024;
-constexpr unsigned max_blocks = 0x7fffffff;
-constexpr std::size_t max_shared_bytes = std::size_t{48} << 10;
 constexpr std::size_t shared_guard_bytes = 256;
 constexpr unsigned warp_size = 32;
 }  // namespace
@@ -25,7 +21,7 @@ constexpr unsigned warp_size = 32;
 dim3 threadIdx;
 dim3 blockIdx;
 namespace cavity::kernels::cuda {
-double block_memory[(max_shared_bytes + shared_guard_bytes) / sizeof(double)];
+double block_memory[(simt::max_shared_bytes + shared_guard_bytes) / sizeof(double)];
 }
 // NOLINTEND
 
@@ -153,14 +149,6 @@ Scheduler& scheduler() {
 }  // namespace
 
 cudaError_t run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread) {
-  ++machine().launches;
-  if (config.gridDim.x == 0 || config.gridDim.x > max_blocks || config.blockDim.x == 0 ||
-      config.blockDim.x > max_threads || config.dynamicSmemBytes > max_shared_bytes) {
-    return fail(cudaErrorInvalidConfiguration, "the launch exceeds the hardware's limits");
-  }
-  if (config.gridDim.y * config.gridDim.z * config.blockDim.y * config.blockDim.z != 1) {
-    return fail(cudaErrorInvalidConfiguration, "the harness runs one-dimensional grids");
-  }
   return scheduler().run_grid(config, thread);
 }
 

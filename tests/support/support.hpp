@@ -4,12 +4,15 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <barrier>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <sstream>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "cavity/cavity.hpp"
@@ -87,6 +90,27 @@ std::string message_of(const Call& call) {
 inline testing::AssertionResult mentions(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "'" << text << "' lacks '" << part << "'";
+}
+
+inline std::string contents(const std::filesystem::path& file) {
+  return (std::ostringstream() << std::ifstream(file, std::ios::binary).rdbuf()).str();
+}
+
+/// Runs `process` on so many threads, which stand for the processes of one machine.
+inline void in_processes(int size, const std::function<void(const Cluster&)>& process) {
+  std::barrier meeting(size);
+  std::vector<std::string> parcels(size);
+  std::vector<std::jthread> threads;
+  for (int rank = 0; rank < size; ++rank) {
+    const auto exchange = [&, rank](const std::string& own) {
+      parcels[rank] = own;
+      meeting.arrive_and_wait();
+      std::vector<std::string> all = parcels;
+      meeting.arrive_and_wait();
+      return all;
+    };
+    threads.emplace_back(process, Cluster{rank, size, rank, size, exchange});
+  }
 }
 
 class TemporaryFolder {

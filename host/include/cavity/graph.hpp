@@ -118,7 +118,8 @@ enum class FileFormat : std::uint8_t {
   cnf,
   alist,
   uai,
-  fg
+  fg,
+  alist_checks_first
 };
 /// In the order of the enumeration.
 std::vector<std::string> file_format_names();
@@ -127,6 +128,13 @@ struct ReadOptions {
   FileFormat format = FileFormat::automatic;
   /// Keep self-loops and repeated edges.
   bool multigraph = false;
+  /// Of a list of edges: the two vertices and any weight, by name or by number from 1.
+  std::vector<std::string> columns{};
+  /// Files for `read_truth` or `read_fields`. A list of numbered edges cannot show an isolated
+  /// vertex, so one of these that has all its vertices may add more.
+  std::vector<std::filesystem::path> vertex_files{};
+  /// Is told what was read, and all that was left out or merged.
+  Notice notice{};
 };
 
 // The readers throw InputError, naming the line.
@@ -134,9 +142,11 @@ Instance read_instance(const std::filesystem::path& file, const ReadOptions& opt
 /// In UAI's format. A variable that is not observed gets −1.
 std::vector<int> read_evidence(const std::filesystem::path& file, const Instance& instance);
 /// Rows of a label and a class. A vertex that is not listed gets −1.
-std::vector<int> read_truth(const std::filesystem::path& file, const Instance& instance);
+std::vector<int> read_truth(const std::filesystem::path& file, const Instance& instance,
+                            const Notice& notice = {});
 /// Rows of a label and a number. A vertex that is not listed gets 0.
-std::vector<double> read_fields(const std::filesystem::path& file, const Instance& instance);
+std::vector<double> read_fields(const std::filesystem::path& file, const Instance& instance,
+                                const Notice& notice = {});
 /// The indices of these vertices. Throws InputError for a label that there is not.
 std::vector<std::uint32_t> find_vertices(const Instance& instance,
                                          std::span<const std::string> labels);

@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "cavity/files.hpp"
+
 namespace cavity {
 
 /// Parameter values under their option names. A flag that is set has the value 1, and a choice
@@ -115,8 +117,8 @@ struct Kernel {
 };
 
 // These throw InputError, naming the line.
-Matrix read_matrix(const std::filesystem::path& file);
-Matrix read_affinity(const std::filesystem::path& file);
+Matrix read_matrix(const std::filesystem::path& file, const Notice& notice = {});
+Matrix read_affinity(const std::filesystem::path& file, const Notice& notice = {});
 std::vector<Kernel> read_kernels(const std::filesystem::path& file);
 
 /// Give `matrix` or `kernels`. The conversion checks them, and throws InputError.
@@ -148,7 +150,7 @@ using DegreeLaw = std::map<int, double>;
 /// Reads `2:0.5,3:0.5`. Messages name `option`.
 DegreeLaw parse_degree_law(std::string_view text, std::string_view option);
 /// Reads a table with a degree and its probability in each row.
-DegreeLaw read_degree_law(const std::filesystem::path& file);
+DegreeLaw read_degree_law(const std::filesystem::path& file, const Notice& notice = {});
 
 struct Ensemble {
   Values values{};
@@ -230,6 +232,8 @@ struct Parameter {
   Use use = Use::any;
   /// The value of a choice is an index into these.
   std::span<const std::string_view> choices{};
+  /// The value that is the same as leaving it out, if there is one.
+  std::string_view usual{};
 };
 
 /// The one table behind options, validation, scans and `vary`.

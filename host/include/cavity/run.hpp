@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "cavity/files.hpp"
 #include "cavity/result.hpp"
 
 namespace cavity {
@@ -38,6 +39,11 @@ struct Cluster {
   std::function<std::vector<std::string>(const std::string&)> exchange =
       [](const std::string& own) { return std::vector{own}; };
 
+  /// This process's part of the cores, and of its card's memory, as `share_machine` finds them.
+  /// Without these, it takes an even part of all that it can see.
+  std::optional<int> threads{};
+  std::optional<std::size_t> card_bytes{};
+
   /// Every process takes the step and waits for the others. If it fails in one, it throws in all.
   void together(const std::function<void()>& step) const;
   /// The same, but the others only wait for the first.
@@ -63,6 +69,8 @@ struct RunOptions {
   std::function<bool()> cancelled{};
   /// Called on the caller's thread with the rows of each point as it completes, in any order.
   std::function<void(std::size_t point, const std::vector<Row>& rows)> finished{};
+  /// Is told why a card is not used, and when a checkpoint's work must be done again.
+  Notice notice{};
   std::shared_ptr<Checkpoint> checkpoint{};
   Cluster cluster{};
 };
@@ -80,6 +88,12 @@ std::vector<Device> devices();
 /// The device that these options select. Throws DeviceError if they ask for one that is missing.
 Device select_device(const RunOptions& options);
 
+/// Has the processes of `options.cluster` find out which cores and cards they have in common, and
+/// divide them. All must call this together, before any work.
+void share_machine(RunOptions& options);
+
 std::string version();
+/// A hash of the sources and the compiler. Two builds with the same one give the same numbers.
+std::string build_id();
 
 }  // namespace cavity

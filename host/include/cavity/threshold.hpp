@@ -31,6 +31,10 @@ enum class Transition : std::uint8_t { continuous, discontinuous, undecided, non
 std::string to_string(Kind kind);
 std::string to_string(Transition transition);
 
+/// What is sought, and in which parameter, if the options do not say.
+Kind default_kind(const Model& model);
+std::string default_vary(const Model& model);
+
 struct ThresholdOptions {
   /// Left empty, `reconstruction`, or `decoding` for a code.
   std::vector<Kind> kinds{};

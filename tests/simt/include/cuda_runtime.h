@@ -33,7 +33,10 @@ enum cudaError_t {
   cudaErrorMemoryAllocation = 2,
   cudaErrorInvalidConfiguration = 9,
   cudaErrorInsufficientDriver = 35,
+  cudaErrorInvalidDeviceFunction = 98,
   cudaErrorNoDevice = 100,
+  cudaErrorNoKernelImageForDevice = 209,
+  cudaErrorUnsupportedPtxVersion = 222,
   cudaErrorLaunchFailure = 719,
 };
 enum cudaMemcpyKind {
@@ -50,8 +53,15 @@ struct cudaLaunchConfig_t {
 struct cudaDeviceProp {
   char name[256];
   std::size_t totalGlobalMem;
+  struct {
+    char bytes[16];
+  } uuid;
+  int major, minor;
 };
 struct cudaFuncAttributes {};
+/// The number of launches before it.
+using cudaEvent_t = long*;
+#define cudaEventDisableTiming 2
 
 extern dim3 threadIdx;
 extern dim3 blockIdx;
@@ -83,21 +93,27 @@ cudaError_t cudaFree(void* address);
 cudaError_t cudaMemset(void* address, int value, std::size_t bytes);
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
+cudaError_t cudaEventDestroy(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event);
+cudaError_t cudaEventSynchronize(cudaEvent_t event);
+cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetLastError();
 const char* cudaGetErrorString(cudaError_t status);
 
 namespace simt {
-cudaError_t run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& thread);
-}
+cudaError_t enqueue(const cudaLaunchConfig_t& config, std::function<void()> thread);
+cudaError_t kernel_status();
+}  // namespace simt
 
 template <class Kernel>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*) {
-  return cudaSuccess;
+  return simt::kernel_status();
 }
 
 template <class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Arguments...),
                                Arguments... arguments) {
-  return simt::run_grid(*config, [&] { kernel(arguments...); });
+  return simt::enqueue(*config, [=] { kernel(arguments...); });
 }
 // NOLINTEND

@@ -1,19 +1,13 @@
 // A mixture of kernels in TOML: a [[kernel]] table for each, with a `weight` and its `rows`.
-#include <fmt/format.h>
 // toml++ asserts that a key follows '[', where a malformed file has none. Under NDEBUG it would
 // hand that claim to the optimizer, and otherwise abort on it.
 #undef NDEBUG
 #define TOML_ASSERT(claim) static_cast<void>(0)
 #include <toml++/toml.h>
 
-#include <algorithm>
-#include <optional>
-
-#include "cavity/errors.hpp"
-#include "cavity/model.hpp"
 #include "cavity/text.hpp"
 #include "host/channel/tables.hpp"
-#include "host/io/table_file.hpp"
+#include "host/formats/scanner.hpp"
 
 namespace cavity {
 namespace {
@@ -38,9 +32,8 @@ void flatten(const toml::node& node, std::size_t states, bool nested, std::vecto
     row.push_back(number(node));
     return;
   }
-  if (nested && array->size() != states) {
+  if (nested && array->size() != states)
     refuse(node, fmt::format("an inner list has {} entries, for {} states", array->size(), states));
-  }
   for (const toml::node& item : *array) flatten(item, states, true, row);
 }
 
@@ -68,8 +61,7 @@ Kernel read_kernel(const toml::node& node, bool alone) {
     } else if (name == "rows" && rows.empty()) {
       rows = read_rows(value);
     } else if (name != "name") {
-      refuse(value, fmt::format("a kernel has a weight, rows and a name, each once, and no '{}'",
-                                key.str()));
+      refuse(value, "a kernel has a weight, rows and a name, each once, and no '" + name + "'");
     }
   }
   if (rows.empty()) refuse(node, "the kernel has no rows");
@@ -87,24 +79,15 @@ std::vector<Kernel> read_kernels(const std::filesystem::path& file) try {
   const toml::table document = toml::parse(text, file.string());
   std::vector<Kernel> kernels;
   for (const auto& [key, value] : document) {
-    const std::string name = lower_case(key.str());
-    if (name == "title") continue;
-    if (name != "kernel" || !value.is_array()) {
-      refuse(value, fmt::format("'{}' is not a [[kernel]] table", key.str()));
-    }
-  }
-  for (const auto& [key, value] : document) {
-    if (const toml::array* list = value.as_array()) {
-      for (const toml::node& node : *list) {
-        kernels.push_back(read_kernel(node, list->size() == 1));
-      }
-    }
+    if (lower_case(key.str()) == "title" && !value.is_array()) continue;
+    const toml::array* list = lower_case(key.str()) == "kernel" ? value.as_array() : nullptr;
+    if (list == nullptr) refuse(value, fmt::format("'{}' is not a [[kernel]] table", key.str()));
+    for (const toml::node& node : *list) kernels.push_back(read_kernel(node, list->size() == 1));
   }
   if (kernels.empty()) throw InputError(fmt::format("{}: there is no [[kernel]]", file.string()));
   return kernels;
 } catch (const toml::parse_error& error) {
-  throw InputError(
-      fmt::format("{}: this is not TOML: {}", place_of(error.source()), error.description()));
+  throw InputError(place_of(error.source()) + ": this is not TOML: " + error.what());
 }
 
 }  // namespace cavity

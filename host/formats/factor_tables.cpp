@@ -1,42 +1,31 @@
 // Formats for factors as tables: UAI with its evidence, and libDAI's .fg.
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
 #include <map>
+#include <numeric>
 
 #include "host/formats/formats.hpp"
-#include "host/graph/structure.hpp"
 
 namespace cavity {
 namespace {
 
 /// In all the tables of a file that lists only their nonzero entries.
 constexpr double max_sparse_entries = 1 << 27;
-constexpr std::size_t max_tabulated_arity = 20;
+/// Of a sum of probabilities that were typed to two places.
+constexpr double rounding = 0.025;
 
 double read_weight(Scanner& scanner) {
   const double weight = scanner.real(scanner.next_word(), "a weight");
-  if (!std::isfinite(weight) || weight < 0)
-    scanner.fail(fmt::format("a weight cannot be {}", weight));
+  if (!std::isfinite(weight) || weight < 0) scanner.fail("a weight cannot be {}", weight);
   return weight;
-}
-
-void check_tabulable(const FactorGraph& graph) {
-  for (std::size_t factor = 0; factor < graph.factors(); ++factor) {
-    if (graph.kind(factor) == FactorKind::table ||
-        graph.scope(factor).size() <= max_tabulated_arity)
-      continue;
-    throw InputError(
-        fmt::format("a constraint on more than {} variables is too large as a table; write .cnf",
-                    max_tabulated_arity));
-  }
 }
 
 std::vector<double> tabulated(const FactorGraph& graph, std::size_t factor) {
   std::vector<double> table(graph.table(factor).begin(), graph.table(factor).end());
   if (graph.kind(factor) == FactorKind::table) return table;
   std::vector<int> states(graph.scope(factor).size());
+  if (states.size() > 20)
+    throw InputError("a constraint on over 20 variables is too large a table");
   const std::vector sizes(states.size(), 2);
   do {
     table.push_back(holds(graph, factor, states) ? 1 : 0);
@@ -51,29 +40,25 @@ struct FgFactor {
 };
 
 FgFactor read_fg_factor(Scanner& scanner, std::map<std::int64_t, int>& states, double& entries) {
-  FgFactor factor{
-      std::vector<std::int64_t>(scanner.next_integer("the number of variables", 0, 64))};
-  for (std::int64_t& label : factor.labels) {
-    const std::int64_t read = scanner.next_integer("a variable", 0, INT64_MAX);
-    if (std::count(factor.labels.data(), &label, read) > 0)
+  FgFactor factor;
+  for (int left = scanner.next_int("the number of variables", 0, 64); left > 0; --left) {
+    factor.labels.push_back(scanner.integer(scanner.next_word(), "a variable", 0, INT64_MAX));
+    if (std::ranges::count(factor.labels, factor.labels.back()) > 1)
       scanner.fail("a factor names a variable twice");
-    label = read;
   }
   double size = 1;
   for (const std::int64_t label : factor.labels) {
-    const auto count = static_cast<int>(scanner.next_integer("a number of states", 1, max_states));
-    if (states.try_emplace(label, count).first->second != count) {
-      scanner.fail(fmt::format("variable {} has {} states here, and {} before", label, count,
-                               states[label]));
-    }
+    const int count = scanner.next_int("a number of states", 1, max_states);
+    if (states.try_emplace(label, count).first->second != count)
+      scanner.fail("variable {} has {} states here, and {} before", label, count, states[label]);
     size *= count;
   }
-  entries += size;
-  if (entries > max_sparse_entries) scanner.fail("the tables have more than 2^27 entries");
+  if ((entries += size) > max_sparse_entries)
+    scanner.fail("the tables have more than 2^27 entries");
   factor.table.resize(static_cast<std::size_t>(size));
-  for (auto left = scanner.next_integer("the number of entries", 0, std::ssize(factor.table));
-       left > 0; --left) {
-    const std::int64_t index = scanner.next_integer("an index", 0, std::ssize(factor.table) - 1);
+  for (int left = scanner.next_int("the number of entries", 0, factor.table.size()); left > 0;
+       --left) {
+    const int index = scanner.next_int("an index", 0, factor.table.size() - 1);
     factor.table[index] = read_weight(scanner);
   }
   std::ranges::reverse(factor.labels);
@@ -83,21 +68,18 @@ FgFactor read_fg_factor(Scanner& scanner, std::map<std::int64_t, int>& states, d
 }  // namespace
 
 Instance read_uai(Scanner& scanner) {
-  scanner.set_comments("#");
+  scanner.rewind("#");
   const std::string type = lower_case(scanner.next_word());
-  if (type != "markov" && type != "bayes")
-    scanner.fail("a UAI model must start with MARKOV or BAYES");
+  if (type != "markov" && type != "bayes") scanner.fail("UAI must start with MARKOV or BAYES");
   std::vector<int> states(scanner.next_count("the number of variables"));
   if (states.empty()) scanner.fail("there is no variable");
-  for (int& count : states)
-    count = static_cast<int>(scanner.next_integer("a number of states", 1, max_states));
+  for (int& count : states) count = scanner.next_int("a number of states", 1, max_states);
   std::vector<std::uint8_t> arities(scanner.next_count("the number of factors"));
   std::vector<std::uint32_t> sockets;
   for (std::uint8_t& arity : arities) {
-    arity = static_cast<std::uint8_t>(scanner.next_integer("the size of a scope", 0, 64));
+    arity = scanner.next_int("the size of a scope", 0, 64);
     for (int done = 0; done < arity; ++done) {
-      const auto variable =
-          static_cast<std::uint32_t>(scanner.next_integer("a variable", 0, std::ssize(states) - 1));
+      const std::uint32_t variable = scanner.next_int("a variable", 0, states.size() - 1);
       if (std::count(sockets.end() - done, sockets.end(), variable) > 0)
         scanner.fail("a factor names a variable twice");
       sockets.push_back(variable);
@@ -105,7 +87,7 @@ Instance read_uai(Scanner& scanner) {
   }
   FactorGraph graph(states);
   // An entry takes two bytes of the file or more, and memory that is never written costs nothing.
-  graph.reserve_entries(scanner.size() / 2);
+  graph.reserve_entries(scanner.text().size() / 2);
   std::vector<double> table;
   std::span<const std::uint32_t> unread = sockets;
   for (const std::uint8_t arity : arities) {
@@ -114,24 +96,30 @@ Instance read_uai(Scanner& scanner) {
     double size = 1;
     for (const std::uint32_t variable : scope) size *= states[variable];
     table.resize(scanner.next_count("the size of a table"));
-    if (static_cast<double>(table.size()) != size) {
-      scanner.fail(
-          fmt::format("the table has {} entries, and its variables need {}", table.size(), size));
-    }
+    if (static_cast<double>(table.size()) != size)
+      scanner.fail("the table has {} entries, and its variables need {}", table.size(), size);
     for (double& weight : table) weight = read_weight(scanner);
+    // Evidence that was put into a table lowers its sums. A wrong order raises some.
+    const int own = arity > 0 ? states[scope.back()] : 1;
+    for (auto given = table.begin(); type == "bayes" && given != table.end(); given += own) {
+      if (std::accumulate(given, given + own, 0.0) <= 1 + rounding) continue;
+      scanner.fail(
+          "probabilities of this BAYES table sum to more than 1. The child must come last and "
+          "change fastest, unlike in pgmpy. Write MARKOV to take the tables as they are");
+    }
     graph.add_table(scope, table);
   }
-  if (!scanner.at_end()) scanner.fail("there is more after the last table");
+  if (!scanner.next_word().empty()) scanner.fail("there is more after the last table");
   return {std::move(graph), {}, {}, {.entries = std::ssize(arities)}};
 }
 
 Instance read_fg(Scanner& scanner) {
-  scanner.set_comments("#");
+  scanner.rewind("#");
   std::vector<FgFactor> factors(scanner.next_count("the number of factors"));
   std::map<std::int64_t, int> by_label;
   double entries = 0;
   for (FgFactor& factor : factors) factor = read_fg_factor(scanner, by_label, entries);
-  if (!scanner.at_end()) scanner.fail("there is more after the last factor");
+  if (!scanner.next_word().empty()) scanner.fail("there is more after the last factor");
   if (by_label.empty()) scanner.fail("there is no variable");
   Labels labels;
   std::vector<int> states;
@@ -140,13 +128,10 @@ Instance read_fg(Scanner& scanner) {
     states.push_back(count);
   }
   FactorGraph graph(states);
+  const LabelIndex index(labels, states.size());
   for (const FgFactor& factor : factors) {
-    std::vector<std::uint32_t> scope;
-    scope.reserve(factor.labels.size());
-    for (const std::int64_t label : factor.labels) {
-      scope.push_back(static_cast<std::uint32_t>(std::ranges::lower_bound(labels.numbers, label) -
-                                                 labels.numbers.begin()));
-    }
+    std::vector<std::uint32_t> scope(factor.labels.size());
+    std::ranges::transform(factor.labels, scope.begin(), [&](auto label) { return index[label]; });
     graph.add_table(scope, factor.table);
   }
   return {std::move(graph), labels, {}, {.entries = std::ssize(factors)}};
@@ -156,45 +141,38 @@ std::vector<int> read_evidence(const std::filesystem::path& file, const Instance
   const FactorGraph* graph = instance.factors();
   if (graph == nullptr) throw InputError("evidence is for a factor graph");
   Scanner scanner(file);
-  scanner.set_comments("#");
   std::size_t words = 0;
-  while (!scanner.at_end()) ++words;
-  scanner.rewind();
-  // The competitions of 2010 and 2011 put the number of samples first, which makes the count even.
+  for (scanner.rewind("#"); !scanner.next_word().empty();) ++words;
+  scanner.rewind("#");
   std::size_t count = scanner.next_count("the number of observed variables");
-  if (words % 2 == 0 && count == 1 && words != 2)
-    count = scanner.next_count("the number of observed variables");
-  if (words == 2 && count == 1)
-    count = scanner.next_integer("the number of observed variables, with none to follow,", 0, 0);
-  std::vector<int> evidence(instance.variables(), -1);
-  for (; count > 0; --count) {
-    const std::string label(scanner.next_word());
-    const Labels& labels = instance.labels;
-    std::int64_t variable =
-        scanner.integer(
-            label, "a variable", labels.numbers.empty() ? labels.first : 0,
-            labels.numbers.empty() ? labels.first + (std::ssize(evidence) - 1) : INT64_MAX) -
-        labels.first;
-    if (!labels.numbers.empty())
-      variable = scanner.here([&] { return find_vertices(instance, {&label, 1})[0]; });
-    const auto state =
-        static_cast<int>(scanner.next_integer("its state", 0, graph->states()[variable] - 1));
-    if (evidence[variable] >= 0 && evidence[variable] != state)
-      scanner.fail(fmt::format("variable {} is given two states", label));
-    evidence[variable] = state;
+  // The competitions of 2010 and 2011 put the number of samples first, and each sample after its
+  // own count. One sample makes the words even in number. Of several, the first line is odd.
+  if (count > 1 && trimmed(scanner.rest()).empty() && scanner.next_line()) {
+    std::string_view line = scanner.rest();
+    std::int64_t left = 2 * to_integer(take_word(line)).value_or(-1);
+    while (!take_word(line).empty()) --left;
+    if (left == 0) scanner.fail("this is one of {} samples; keep one, under the count 1", count);
   }
-  if (!scanner.at_end())
+  if (words % 2 == 0 && count == 1) count = scanner.next_count("the number of observed variables");
+  std::vector<int> evidence(instance.variables(), -1);
+  for (const LabelIndex index(instance.labels, evidence.size()); count > 0; --count) {
+    const auto label = scanner.integer(scanner.next_word(), "a variable", INT64_MIN, INT64_MAX);
+    const std::uint32_t v = index[label];
+    if (v == LabelIndex::none) scanner.fail("the instance has no variable {}", label);
+    const int state = scanner.next_int("its state", 0, graph->states()[v] - 1);
+    if (evidence[v] >= 0 && evidence[v] != state) scanner.fail("variable {} has two states", label);
+    evidence[v] = state;
+  }
+  if (!scanner.next_word().empty())
     scanner.fail("there is more than one sample of evidence, or more pairs than the count says");
   return evidence;
 }
 
 void write_uai(Output& out, const FactorGraph& graph, const Labels& /*labels*/) {
-  check_tabulable(graph);
   out.print("MARKOV\n{}\n{}\n{}\n", graph.states().size(), fmt::join(graph.states(), " "),
             graph.factors());
-  for (std::size_t factor = 0; factor < graph.factors(); ++factor) {
+  for (std::size_t factor = 0; factor < graph.factors(); ++factor)
     out.print("{} {}\n", graph.scope(factor).size(), fmt::join(graph.scope(factor), " "));
-  }
   for (std::size_t factor = 0; factor < graph.factors(); ++factor) {
     const std::vector<double> table = tabulated(graph, factor);
     out.print("\n{}\n{}\n", table.size(), fmt::join(table, " "));
@@ -202,12 +180,10 @@ void write_uai(Output& out, const FactorGraph& graph, const Labels& /*labels*/) 
 }
 
 void write_fg(Output& out, const FactorGraph& graph, const Labels& labels) {
-  check_tabulable(graph);
   const auto print = [&](std::span<const std::uint32_t> scope, const std::vector<double>& table) {
     out.print("\n{}\n", scope.size());
-    for (std::size_t j = scope.size(); j-- > 0;) {
+    for (std::size_t j = scope.size(); j-- > 0;)
       out.print("{} ", labels.names.empty() ? labels[scope[j]] : fmt::to_string(scope[j]));
-    }
     out.print("\n");
     for (std::size_t j = scope.size(); j-- > 0;) out.print("{} ", graph.states()[scope[j]]);
     out.print("\n{}\n", std::ssize(table) - std::ranges::count(table, 0.0));

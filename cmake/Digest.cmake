@@ -1,0 +1,35 @@
+# cmake -DOUTPUT=FILE -DNAME=NAME -DINPUTS=PATHS [-DEXCLUDE=REGEX] [-DSALT=TEXT] -P Digest.cmake
+#
+# Writes a header that defines NAME as a hash of these files, and of the sources in these folders.
+# Comments and layout do not count. OUTPUT.d lists what was read.
+cmake_policy(VERSION 3.25)
+set(files "")
+foreach(input IN LISTS INPUTS)
+  set(found "${input}")
+  if(IS_DIRECTORY "${input}")
+    file(GLOB_RECURSE found RELATIVE "${input}" "${input}/*.?pp" "${input}/*.cu")
+    if(EXCLUDE)
+      list(FILTER found EXCLUDE REGEX "${EXCLUDE}")
+    endif()
+    list(TRANSFORM found PREPEND "${input}/")
+  endif()
+  list(APPEND files ${found})
+endforeach()
+
+set(hashes "")
+foreach(file IN LISTS files)
+  file(READ "${file}" text)
+  string(REGEX REPLACE "//[^\n\"]*\n" "\n" text "${text}")
+  string(REGEX REPLACE "[ \t\r\n]+" " " text "${text}")
+  string(SHA256 hash "${text}")
+  list(APPEND hashes ${hash})
+endforeach()
+list(SORT hashes)
+string(SHA256 digest "${SALT};${hashes}")
+string(SUBSTRING ${digest} 0 16 digest)
+file(WRITE "${OUTPUT}" "#define ${NAME} 0x${digest}U\n")
+
+list(PREPEND files "${OUTPUT}:")
+list(TRANSFORM files REPLACE "([ #])" "\\\\\\1")
+list(JOIN files " " rule)
+file(WRITE "${OUTPUT}.d" "${rule}\n")
