@@ -27,7 +27,7 @@ endforeach()
 list(SORT hashes)
 string(SHA256 digest "${SALT};${hashes}")
 string(SUBSTRING ${digest} 0 16 digest)
-file(WRITE "${OUTPUT}" "#define ${NAME} 0x${digest}U\n")
+file(WRITE "${OUTPUT}" "#define ${NAME} 0x${digest}U  // NOLINT\n")
 
 list(PREPEND files "${OUTPUT}:")
 list(TRANSFORM files REPLACE "([ #])" "\\\\\\1")

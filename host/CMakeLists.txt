@@ -120,11 +120,12 @@ target_include_directories(cavity_host SYSTEM PRIVATE ${CAVITY_TOML_DIR})
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(digests ${CMAKE_CURRENT_BINARY_DIR}/digests)
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-_cavity_add_digest(${digests}/kernels_digest.inc CAVITY_KERNELS_DIGEST
-  "${PROJECT_SOURCE_DIR}/kernels;${here}/reference;${here}/ledger/saved.cpp"
-  "-DSALT=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
+set(inputs kernels kernels/CMakeLists.txt cmake/CavityAddRule.cmake host/reference host/ledger/saved.cpp)
+list(TRANSFORM inputs PREPEND ${PROJECT_SOURCE_DIR}/)
+_cavity_add_digest(${digests}/kernels_digest.inc CAVITY_KERNELS_DIGEST "${inputs}"
+  "-DSALT=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION} ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}} ${hwy_VERSION}")
 _cavity_add_digest(${digests}/solvers_digest.inc CAVITY_SOLVERS_DIGEST ${here}
-  "-DEXCLUDE=^(bench|formats|io)/")
+  "-DEXCLUDE=^(bench|formats|io)/" "-DSALT=${Boost_VERSION} ${Eigen3_VERSION}")
 add_custom_target(cavity_digests DEPENDS ${digests}/kernels_digest.inc ${digests}/solvers_digest.inc)
 add_dependencies(cavity_host cavity_digests)
 set_source_files_properties(ledger/build.cpp PROPERTIES INCLUDE_DIRECTORIES ${digests})

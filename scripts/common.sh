@@ -76,6 +76,10 @@ cmake_finds_them() {
 use_conda() {
   local prefix=$root/build-conda script
   if ! cmp -s "$root/environment.yml" "$prefix/environment.yml"; then
+    if [[ -z $(find_conda) ]]; then
+      echo "cavity: $obstacle. Install micromamba, or what docs/install.md lists, and run this again."
+      exit 1
+    fi
     echo "Installing the dependencies from conda-forge in $prefix"
     # A build that was configured before has other compilers and libraries.
     rm -rf "$prefix" "$root"/build{,-*}/{CMakeCache.txt,build.ninja}
@@ -96,15 +100,11 @@ use_conda() {
 # An active conda environment that has the dependencies is used as it is. Otherwise they come from
 # apt, or from conda-forge where apt cannot serve.
 install_packages() {
-  local obstacle
+  local obstacle="environment.yml has changed, and no conda is here to follow it"
   [[ ! -e ${CONDA_PREFIX:-/nonexistent}/include/hwy/highway.h ]] || return 0
   if [[ ! -e $root/build-conda/environment.yml ]]; then
     install_with_apt "$@" && return
     cmake_finds_them "$@" && return
-    if [[ -z $(find_conda) ]]; then
-      echo "cavity: $obstacle. Install micromamba, or what docs/install.md lists, and run this again."
-      exit 1
-    fi
   fi
   use_conda
 } >&2
@@ -117,6 +117,10 @@ build() {
   mkdir -p "$folder"
   (
     flock 9
+    # A build that was configured with a conda environment must not outlive it.
+    if [[ ! -e $root/build-conda ]] && grep -qsF "$root/build-conda" "$folder/CMakeCache.txt"; then
+      rm -f "$folder"/{CMakeCache.txt,build.ninja}
+    fi
     if [[ ! -e $folder/build.ninja ]] || (($# + ${#extra[@]})); then
       cmake -S "$root" -B "$folder" -G Ninja --log-level=NOTICE "$@" "${extra[@]}" || exit
     fi

@@ -26,20 +26,12 @@ int number_in(const char* variable) {
   return text == nullptr ? 0 : static_cast<int>(std::strtol(text, nullptr, 10));
 }
 
+/// As Open MPI's launcher, and MPICH's and Slurm's, announce it; 0 if none does.
+int launched_size() { return std::max(number_in("OMPI_COMM_WORLD_SIZE"), number_in("PMI_SIZE")); }
+
 /// Each process would otherwise do all the work, and write the same files.
 void check_size(int size) {
-  // An mpirun within a Slurm job has the last word.
-  const int by_launcher = std::max({number_in("OMPI_COMM_WORLD_SIZE"), number_in("PMI_SIZE")});
-  const int by_slurm = number_in("SLURM_STEP_NUM_TASKS");
-  if (by_launcher == 0 && size < by_slurm) {
-    throw InputError(
-        fmt::format("srun started {} tasks that cannot reach each other, so each would do all the "
-                    "work. Give srun --mpi=pmix or "
-                    "--mpi=pmi2, and build with an MPI that has it. If they are separate runs, "
-                    "unset SLURM_STEP_NUM_TASKS",
-                    by_slurm));
-  }
-  if (size >= std::max(by_launcher, number_in("PMIX_RANK") + 1)) return;
+  if (size >= std::max(launched_size(), number_in("PMIX_RANK") + 1)) return;
   throw InputError(
       "several processes were started, but this build has no MPI, or another one than the "
       "launcher's. "
@@ -47,6 +39,18 @@ void check_size(int size) {
 }
 
 }  // namespace
+
+void refuse_lone_tasks(const Cluster& cluster) {
+  // An mpirun within a Slurm job has the last word.
+  const int tasks = number_in("SLURM_STEP_NUM_TASKS");
+  if (launched_size() > 0 || cluster.size >= tasks) return;
+  throw InputError(
+      fmt::format("srun started {} tasks that cannot reach each other, so each would do all the "
+                  "work. Give srun --mpi=pmix or "
+                  "--mpi=pmi2, and build with an MPI that has it. If they are separate runs, unset "
+                  "SLURM_STEP_NUM_TASKS",
+                  tasks));
+}
 
 bool is_relayed() { return std::getenv("PMIX_RANK") != nullptr; }
 
@@ -69,12 +73,6 @@ struct World {
   int size = 1;
   bool split = false;  ///< some have failed, and some have not
 } world;
-
-/// Whether a launcher offers MPI a way to find the other processes: Open MPI's, or PMI or PMIx.
-bool can_meet() {
-  return number_in("OMPI_COMM_WORLD_SIZE") > 1 || number_in("PMI_SIZE") > 1 ||
-         std::getenv("PMIX_RANK") != nullptr;
-}
 
 /// MPI's own wait would spin on a core that another process needs.
 bool wait_for(MPI_Request& request, double seconds = INFINITY) {
@@ -113,10 +111,7 @@ std::vector<std::string> exchange(const std::string& own) {
 
 Cluster join_cluster() {
   // Starting MPI alone takes a good part of a second.
-  if (!can_meet()) {
-    check_size(1);
-    return {};
-  }
+  if (launched_size() <= 1 && !is_relayed()) return {};
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &world.rank);

@@ -7,6 +7,8 @@ namespace cavity::program {
 
 /// Throws InputError if the launcher is not that of the MPI that this was built with.
 Cluster join_cluster();
+/// Throws InputError if this is one of several tasks of an `srun` without PMI.
+void refuse_lone_tasks(const Cluster& cluster);
 
 /// Whether a PMIx launcher passes this process's output on. Open MPI 5's holds back a part of a
 /// line, and puts it before whatever it reads next, even from the other stream. So standard error

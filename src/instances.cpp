@@ -143,6 +143,7 @@ InstanceRequest read_instance_request(Arguments arguments) {
 int report_inferences(const Arguments& arguments, const Report& report, std::span<const Row> rows,
                       std::span<const Inference> results) {
   const int status = report.finish(rows);
+  if (report.lacks_details()) return status;
   for (const auto& [option, write] : {std::pair{"--marginals", &write_marginals},
                                       {"--factor-marginals", &write_factor_marginals},
                                       {"--local-marginals", &write_local_marginals}}) {

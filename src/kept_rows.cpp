@@ -1,5 +1,7 @@
 #include "src/kept_rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <fstream>
@@ -91,6 +93,10 @@ std::uint64_t key_of(const Row& point) {
 
 }  // namespace
 
+bool is_interrupted(const Row& row) {
+  return std::ranges::count(row, Row::value_type("status", to_string(Status::interrupted))) > 0;
+}
+
 std::vector<Row> take_rows_of(const Row& point, std::span<const Row>& rows) {
   const auto belongs = [&](const Row& row) {
     return std::ranges::all_of(point, [&](const Row::value_type& column) {
@@ -109,28 +115,43 @@ std::optional<std::vector<Row>> find_rows(const Checkpoint& checkpoint, const Ro
 }
 
 void keep_rows(Checkpoint& checkpoint, const Row& point, std::span<const Row> rows) {
+  if (rows.empty() || std::ranges::any_of(rows, is_interrupted)) return;
   Json objects = Json::array();
   for (const Row& row : rows) {
     Json& object = objects.emplace_back();
     for (const auto& [name, cell] : row) object[name] = to_json(cell);
-    if (object.value("status", "") == to_string(Status::interrupted)) return;
   }
   std::string bytes;
   Json::to_cbor(objects, bytes);
-  if (!rows.empty()) checkpoint.add(key_of(point), bytes);
+  checkpoint.add(key_of(point), bytes);
 }
 
-void adopt_rows(Checkpoint& checkpoint, std::span<const Row> points,
+void adopt_rows(const Arguments& arguments, std::span<const Row> points,
                 const std::filesystem::path& output) {
+  Checkpoint& checkpoint = *arguments.checkpoint;
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(output, ignored) || !checkpoint.find(fingerprint(output)))
     return;
+  for (const char* option :
+       {"--graph", "--factors", "--fields", "--truth", "--matrix", "--affinity"}) {
+    if (!arguments.text(option)) continue;
+    const auto copy =
+        std::filesystem::path(arguments.text("--checkpoint").value_or("")) / "rows-of-0.1.0";
+    std::filesystem::copy_file(output, copy, std::filesystem::copy_options::overwrite_existing);
+    if (const Notice notice = arguments.notice())
+      notice(fmt::format(
+          "cavity 0.1.0 may have misread {}, so its rows are computed again. They are kept in {}",
+          option, copy.string()));
+    return;
+  }
   std::ifstream in(output);
   const std::vector<Row> all =
       to_rows(in.peek() == '{' ? Json::parse(in).at("results") : parse_csv(in));
   std::span<const Row> rows = all;
   for (std::size_t i = 0; i < points.size(); ++i) {
     const std::vector<Row> own = take_rows_of(points[i], rows);
+    // A row of `rs` that was never begun did not name its start.
+    if (own.empty() && !rows.empty() && is_interrupted(rows[0])) rows = rows.subspan(1);
     // The rows of a point that was given twice in a row cannot be told apart.
     const bool twice = i + 1 < points.size() && points[i] == points[i + 1];
     if (!twice && !find_rows(checkpoint, points[i])) keep_rows(checkpoint, points[i], own);

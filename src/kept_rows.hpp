@@ -8,8 +8,11 @@
 #include <vector>
 
 #include "cavity/checkpoint.hpp"
+#include "src/command.hpp"
 
 namespace cavity::program {
+
+bool is_interrupted(const Row& row);
 
 // A point is known by the columns that say what it is, such as the model and its parameters.
 
@@ -21,8 +24,9 @@ std::optional<std::vector<Row>> find_rows(const Checkpoint& checkpoint, const Ro
 void keep_rows(Checkpoint& checkpoint, const Row& point, std::span<const Row> rows);
 
 /// Version 0.1.0 kept its rows only in the output file, and that file's hash in the journal. If
-/// this is such a file, in CSV or JSON, the checkpoint takes the finished rows in.
-void adopt_rows(Checkpoint& checkpoint, std::span<const Row> points,
+/// this is such a file, in CSV or JSON, the checkpoint takes the finished rows in. But that version
+/// misread some graphs and matrices, so rows that come from one are only copied aside.
+void adopt_rows(const Arguments& arguments, std::span<const Row> points,
                 const std::filesystem::path& output);
 
 }  // namespace cavity::program

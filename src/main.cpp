@@ -39,6 +39,7 @@ const CLI::App* declare(CLI::App& app, const Command& command) {
 
 /// Commands without a checkpoint have no work to share.
 int run_command(const Command& command, Arguments arguments) {
+  if (command.name != "devices") refuse_lone_tasks(arguments.cluster);
   agree_on_settings(arguments, command);
   if (std::ranges::count(command.options, "--checkpoint", &Option::name) == 0) {
     if (arguments.cluster.rank > 0) return exit_status::ok;

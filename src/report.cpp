@@ -72,7 +72,7 @@ std::vector<std::size_t> Report::recall(std::span<const Row> points, bool detail
   std::string kept(points.size(), 'n');
   arguments_.cluster.on_first([&] {
     if (!arguments_.checkpoint || arguments_.reads_a_pipe) return;
-    if (file_) adopt_rows(*arguments_.checkpoint, points, *file_);
+    if (file_) adopt_rows(arguments_, points, *file_);
     for (std::size_t i = 0; i < points.size(); ++i) {
       std::optional<std::vector<Row>> rows = find_rows(*arguments_.checkpoint, points[i]);
       if (!rows) continue;
@@ -94,11 +94,12 @@ std::vector<std::size_t> Report::recall(std::span<const Row> points, bool detail
 std::vector<Row> Report::solve(
     std::span<const Row> points, RunOptions& options, bool details,
     const std::function<std::vector<Row>(std::span<const std::size_t>)>& compute) {
-  const std::vector<std::size_t> left = recall(
-      points, details || std::ranges::any_of(side_files_, &std::optional<std::string>::has_value));
+  details = details || std::ranges::any_of(side_files_, &std::optional<std::string>::has_value);
+  const std::vector<std::size_t> left = recall(points, details);
   const bool recalled = !finished_.empty();
   std::map<std::size_t, std::size_t> sizes;
   options.finished = [&](std::size_t index, const std::vector<Row>& rows) {
+    if (std::ranges::any_of(rows, is_interrupted)) return;
     sizes[left[index]] = rows.size();
     if (arguments_.cluster.rank > 0 || !finished_.try_emplace(left[index], rows).second) return;
     if (arguments_.checkpoint && !arguments_.reads_a_pipe)
@@ -113,12 +114,13 @@ std::vector<Row> Report::solve(
   for (const std::size_t point : left) {
     if (sizes.contains(point)) {
       rest = rest.subspan(std::min(sizes[point], rest.size()));
-    } else {
-      by_point.try_emplace(point, take_rows_of(points[point], rest));
+    } else if (!by_point.try_emplace(point, take_rows_of(points[point], rest)).second && details) {
+      lacks_details_ = true;
     }
   }
   std::vector<Row> rows;
   for (auto& [point, own] : by_point) append(rows, std::move(own));
+  rows.insert(rows.end(), rest.begin(), rest.end());
   return rows;
 }
 
@@ -184,6 +186,10 @@ int Report::finish(std::span<const Row> rows, const std::vector<std::span<const 
     // Results that cannot go to their file are still shown.
     std::cout << text << std::flush;
     throw;
+  }
+  if (lacks_details_) {
+    std::cerr << "cavity: the run was stopped, so only the rows were written\n";
+    return exit_status::row_not_ok;
   }
   for (std::size_t i = 0; i < side_files_.size(); ++i) {
     if (const std::optional<std::string>& name = side_files_[i])

@@ -41,6 +41,10 @@ class Report {
       std::span<const Row> points, RunOptions& options, bool details,
       const std::function<std::vector<Row>(std::span<const std::size_t>)>& compute);
 
+  /// Whether a stop came while the details of stored rows were computed again. Files of those
+  /// details are then left as they are.
+  [[nodiscard]] bool lacks_details() const { return lacks_details_; }
+
   /// Writes everything, and returns the exit status that the rows call for. By default, `--plot`
   /// shows the rows as a scan.
   [[nodiscard]] int finish(std::span<const Row> rows,
@@ -69,6 +73,7 @@ class Report {
   std::map<std::size_t, std::vector<Row>> finished_;
   /// A pipe or a device would get every version of the output.
   bool rewrites_ = false;
+  bool lacks_details_ = false;
   std::size_t saved_points_ = 0;
   Clock::time_point next_save_{};
 };

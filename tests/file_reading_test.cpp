@@ -56,7 +56,14 @@ TEST_F(FileReading, ColumnsAreTakenByName) {
            {"% asym posweighted\n1 2 3 1700\n2 3 1 1800\n", "1-2:3 2-3:1 ", "column 4 'time'"},
            {"% bip unweighted\n% 3 2 2\n1 1\n1 2\n2 1\n", "r1-c1 r1-c2 r2-c1 ",
             "4 vertices, 3 edges"},
-           {"1 2\n2 1\n2 2\n", "1-2 ", "1 self-loop dropped; 1 repeated edge merged"},
+           {"node1,node2\nnode5,node7\nnode7,node9\n", "node5-node7 node7-node9 ", "a heading"},
+           {"u,v,w\nu,v,1\nv,x,2\n", "u-v:1 v-x:2 ", "column 3 'w'"},
+           {"0,1,2\na,b,3\nb,c,4\n", "a-b:3 b-c:4 ", "a heading"},
+           {"# weight spin1 spin2\n2 0 1\n3 1 2\n", "0-1:2 1-2:3 ", "column 1 'weight'"},
+           {"# columns: a b time\n1 2 1500\n2 3 1501\n", "1-2 2-3 ", "'time' is not used"},
+           {"0 1 {'value': 9}\n1 2 {'weight': 3, 'more': {'weight': 5}}\n", "0-1:1 1-2:3 ",
+            "'weight', or else 1"},
+           {"1 2\n2 1\n2 2\n", "1-2 ", "1 self-loop dropped; 1 repeat merged"},
            {"%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 4\n3 1 0\n", "2-1:4 ",
             "a stored 0 is no edge"}}) {
     EXPECT_EQ(edges_of(read("g.txt", text)), edges) << text;
@@ -81,8 +88,16 @@ TEST_F(FileReading, ADoubtIsRefusedAndTheUserSettlesIt) {
             "2 (friend)",
             {"character", "friend"},
             "ash-elm elm-oak "},
+           {"user,item\nuser1,item1\nuser2,item1\n",
+            "1 (user)",
+            {"user", "item"},
+            "user1-item1 user2-item1 "},
+           {"from,to\nthe,cat\ncat,to\n", "1 (from)", {"from", "to"}, "the-cat cat-to "},
            {"yew,fir\nash,elm\nelm,oak\n", "1 (yew)", {"1", "2"}, "yew-fir ash-elm elm-oak "},
-           {"a\tb\t10-10-2016\nb\tc\t11-10-2016\n", "is column 3 a date", {"1", "2"}, "a-b b-c "},
+           {"a\tb\t10-10-2016\nb\tc\t11-10-2016\n",
+            "is it a date?\nIts columns are 1 (a), 2 (b), 3 (10-10-2016)",
+            {"1", "2"},
+            "a-b b-c "},
            {"1 2 2001 5\n2 3 2002 6\n", "4 (5)", {"1", "2", "4"}, "1-2:5 2-3:6 "},
            {"from to weight\n1 7 8 5\n2 8 9 6\n",
             "more cells than the header",
@@ -117,6 +132,10 @@ TEST_F(FileReading, OtherFormatsAreRefusedByName) {
            {"g.csv", "u,v\n1,2\n#N/A,3\n", "a comment or an edge"},
            {"g.csv", "source,target\na,b\nsource,target\nb,c\n", "line 3: the header comes again"},
            {"g.txt", "1 2\n2 3\n3 4\nTotal 3\n", "line 4: 'Total' is a name"},
+           {"g.txt", "a b 2\nc d\nd e\n", "line 2: this edge has no weight"},
+           {"g.txt", "1 2\n2 3 2\n3 4 3\n", "more cells than the first"},
+           {"g.txt", "0 1 0\n0 0 1\n1 0 0\n", "adjacency matrix"},
+           {"g.csv", "a,b,\"1,200\"\nb,c,2.5\n", "both commas and points"},
            {"g.col", "p edge 2 1\ne 1 2 3 4\n", "left over"}}) {
     EXPECT_TRUE(mentions(refusal(name, text), cause));
   }
@@ -143,12 +162,12 @@ TEST_F(FileReading, NoWayOfSavingAListChangesIt) {
       for (std::string& cell : cells) {
         if (quote_all || cell.find(between[0]) != std::string::npos ||
             cell.find(',') != std::string::npos)
-          cell = '"' + cell + '"';
+          cell = fmt::format("\"{}\"", cell);
       }
       return fmt::format("{}{}", fmt::join(cells, between), end);
     };
     std::string text = any({"", "", "Friends" + end, "# a comment" + end,
-                            "Saved on 2024-05-06 by the lab" + end + end});
+                            fmt::format("Saved on 2024-05-06 by the lab{0}{0}", end)});
     const std::string header = any({"", "", "source target weight", "i j J", "V1 V2 V3", "x y z"});
     const std::vector<std::string_view> names = split(header, " ");
     if (!header.empty()) text += line({names.begin(), names.end()});
@@ -254,7 +273,7 @@ TEST_F(FileReading, AFirstRowOfValuesIsNoHeader) {
                        "line 2: the instance has no vertex 'Ash'"));
   EXPECT_EQ(read_fields(folder.write("t", "h\n2\n1\n0\n"), numbered, notice),
             (std::vector{2.0, 1.0, 0.0}));
-  EXPECT_TRUE(mentions(said, "line 1 is a heading (h); in order from 0 to 2"));
+  EXPECT_TRUE(mentions(said, "line 1 is a heading (h); in order, from vertex 0"));
 }
 
 TEST_F(FileReading, AFileOfAllTheVerticesAddsTheIsolatedOnes) {
@@ -276,6 +295,9 @@ TEST_F(FileReading, AMatrixFollowsItsLabelsWhereverTheyStand) {
         << text;
     EXPECT_TRUE(mentions(said, "in the order of the rows' labels"));
   }
+  for (const char* text : {"Weather: rain after sun\nsun 0.9 0.1\nrain 0.25 0.75\n",
+                           "Table 2 of trial 1\n1 0.9 0.1\n2 0.25 0.75\n"})
+    EXPECT_EQ(read_matrix(folder.write("m", text)), (Matrix{{0.9, 0.1}, {0.25, 0.75}})) << text;
 }
 
 }  // namespace

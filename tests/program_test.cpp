@@ -205,7 +205,7 @@ TEST_F(Program, SaysWhatItRead) {
     const std::string whole = command + " g.csv --force --graph-columns a,b,cost";
     EXPECT_TRUE(mentions(run(whole).err,
                          "g.csv: 3 vertices, 2 edges; line 1 is a heading (a b cost); weights from "
-                         "column 3 'cost'; 1 repeated edge merged\n"));
+                         "column 3 'cost'; 1 repeat merged\n"));
     EXPECT_EQ(run(whole + " --quiet").err, "");
   }
 }

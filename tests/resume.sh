@@ -105,6 +105,17 @@ respelled)
   # A side file needs the work itself, which the rows alone do not have.
   "$cavity" "${again[@]}" --branch branch.csv | cmp - first.csv
   [[ $(wc -l <branch.csv) -gt 10 ]]
+  # A stop keeps the stored rows, and neither empties a side file nor passes for success.
+  bp=(bp ising --beta 0.3 --degree 3 --n 100 --checkpoint rows --output rows.csv)
+  "$cavity" "${bp[@]}"
+  echo precious >marginals.csv
+  "$cavity" "${bp[@]}" --marginals marginals.csv --force --max-time 1e-9 && exit 1
+  [[ $(<marginals.csv) == precious ]]
+  grep ,ok rows.csv
+  # Rows that were never begun keep their places among those that are stored.
+  rs=(rs ising --poisson 3 --beta "0.1,0.8,0.1" --start "free,plus" --checkpoint starts --format csv)
+  for limit in 0.02 1e-9; do "$cavity" "${rs[@]}" --max-time $limit >rs.csv || [[ $? == 3 ]]; done
+  [[ $(cut -d, -f2,4 rs.csv | xargs) == "beta,start 0.1,free 0.1,plus 0.8,free 0.8,plus 0.1,free 0.1,plus" ]]
   "$cavity" "${again[@]}" --tilt 0.1 2>err && exit 1
   grep -e "--tilt was not given, and now is '0.1'" err
   # What comes through a pipe may be another graph each time.

@@ -28,14 +28,11 @@ bool reduce(FactorKind kind, std::vector<Literal>& literals) {
   return !flipped || !literals.empty();
 }
 
-bool has_repeat(const std::vector<Literal>& literals) {
-  const auto repeats = [&](const Literal& one) {
-    return std::ranges::count(literals, one.variable, &Literal::variable) > 1;
-  };
-  if (literals.size() <= 16) return std::ranges::any_of(literals, repeats);
-  std::vector sorted = literals;
-  std::ranges::sort(sorted, {}, &Literal::variable);
-  return std::ranges::adjacent_find(sorted, {}, &Literal::variable) != sorted.end();
+/// A long constraint is sorted either way, which is quicker than comparing all its pairs.
+bool may_repeat(const std::vector<Literal>& literals) {
+  const auto uses = [&](auto one) { return std::ranges::count(literals, one, &Literal::variable); };
+  return literals.size() > 16 ||
+         std::ranges::any_of(literals, [&](auto one) { return uses(one.variable) > 1; });
 }
 
 /// Model counters keep the weights of literals, and the variables to project on, in comments.
@@ -55,7 +52,8 @@ void read_directives(Scanner& scanner, FactorGraph& graph) {
       const double weight = to_fraction(scanner.word()).value_or(-1);
       if (literal == 0 || weight < 0) scanner.fail("this needs a literal and a weight from 0 up");
       auto& pair = weights.try_emplace(std::abs(literal) - 1, std::array{-1.0, -1.0}).first->second;
-      pair[literal > 0 ? 1 : 0] = weight;
+      if (std::exchange(pair[static_cast<int>(literal > 0)], weight) >= 0)
+        scanner.fail("this literal has a weight already");
     }
     if (key == "weights" && to_real(word)) scanner.fail("give these as 'c p weight LITERAL W'");
     if ((key != "pshow" && key != "ind") || !to_integer(word)) continue;
@@ -115,8 +113,7 @@ Instance read_cnf(Scanner& scanner) {
   std::vector<Literal> literals;
   // SATLIB ends its files with a line of '%' and one of '0'.
   for (auto word = scanner.next_word(); !word.empty() && word != "%"; word = scanner.next_word()) {
-    const FactorKind kind =
-        word[0] == 'x' || word[0] == 'X' ? FactorKind::parity : FactorKind::clause;
+    const auto kind = word[0] == 'x' || word[0] == 'X' ? FactorKind::parity : FactorKind::clause;
     if (kind == FactorKind::parity) word = word.size() > 1 ? word.substr(1) : scanner.next_word();
     for (literals.clear();; word = scanner.next_word()) {
       if (word.empty()) scanner.fail("the file ends before the 0 that closes a clause");
@@ -126,9 +123,10 @@ Instance read_cnf(Scanner& scanner) {
     }
     ++listing.entries;
     clauses += kind == FactorKind::clause ? 1 : 0;
-    const bool repeats = has_repeat(literals);
-    listing.self_loops += repeats ? 1 : 0;
-    if (!repeats || reduce(kind, literals)) graph.add_constraint(kind, literals);
+    const std::size_t listed = literals.size();
+    const bool binds = !may_repeat(literals) || reduce(kind, literals);
+    listing.self_loops += !binds || literals.size() < listed ? 1 : 0;
+    if (binds) graph.add_constraint(kind, literals);
   }
   // Some writers leave the XOR lines out of the count.
   if (clauses != announced) scanner.check_count(listing.entries, announced, "clauses");
@@ -141,8 +139,7 @@ Instance read_alist(Scanner& scanner, FileFormat format) {
   Lists columns(scanner.next_count("the number of bits"));
   Lists rows(scanner.next_count("the number of checks"));
   if (format == FileFormat::automatic && columns.size() < rows.size())
-    scanner.fail(
-        "are the checks listed first? Give --file-format alist-checks-first, or else alist");
+    scanner.fail("are the checks first? Give --file-format alist-checks-first, or else alist");
   const std::size_t column_most = scanner.next_count("the largest degree of a bit");
   const std::size_t row_most = scanner.next_count("the largest degree of a check");
   std::size_t entries = 0;
@@ -169,8 +166,8 @@ Instance read_alist(Scanner& scanner, FileFormat format) {
   FactorGraph graph(std::vector(columns.size(), 2));
   for (const auto& bits : rows) {
     // An even sum is an odd one with a literal negated.
-    std::vector<Literal> literals;
-    for (const std::uint32_t bit : bits) literals.push_back({bit, literals.empty()});
+    std::vector<Literal> literals(bits.size());
+    for (std::size_t j = 0; j < bits.size(); ++j) literals[j] = {bits[j], j == 0};
     if (!literals.empty()) graph.add_constraint(FactorKind::parity, literals);
   }
   return {std::move(graph), {.first = 1}, {}, {.entries = std::ssize(rows)}};

@@ -23,8 +23,7 @@ DegreeLaw parse_degree_law(std::string_view text, std::string_view option) {
     const std::optional<double> degree = parse_number(parts.front());
     const std::optional<double> probability = parse_number(parts.back());
     if (parts.size() != 2 || !degree || !probability)
-      throw InputError(
-          fmt::format("{}: '{}' is no file, nor a law like 2:0.5,3:0.5", option, text));
+      throw InputError(fmt::format("{}: '{}' is no file or law like 2:0.5,3:0.5", option, text));
     add_entry(law, *degree, *probability, option);
   }
   check_degree_law(law, option);

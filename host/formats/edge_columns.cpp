@@ -26,20 +26,28 @@ bool is_surely_an_edge(const Cells& cells, std::span<const Line> below) {
 
 bool is_header(const Line& line, std::span<const Line> below, char separator) {
   const Cells& names = line.cells;
-  // pandas leaves the name of its row numbers empty, and may number the other columns.
-  if (names[0].empty() && !below.empty() && !below[0].cells[0].empty()) return true;
-  if (names.size() < 2 || std::ranges::any_of(names, [](auto name) { return !!to_real(name); }))
-    return false;
+  const auto is_number = [](std::string_view cell) { return to_real(cell).has_value(); };
+  if (names.size() < 2) return false;
   if (separator != ' ' && is_among(names[0], " source ") && is_among(names[1], " target "))
-    return true;
-  if (below.empty() || is_surely_an_edge(names, below)) return false;
+    return !is_number(names.back());
+  if (below.empty()) return false;
+  // pandas leaves the name of its row numbers empty, and numbers columns that have no names.
+  if (names[0].empty()) return !below[0].cells[0].empty() || names_vertex(names[1]);
+  if (names[0] == "0" && names[1] == "1")
+    return std::ranges::none_of(below, [&](auto& row) { return is_number(row.cells[0]); });
+  if (std::ranges::any_of(names, is_number)) return false;
   // Words above numbers are their names. But two words above a name may be two more.
   const auto is_named = [&](const Line& row) {
     return row.cells.size() - names.size() <= (line.quoted ? 1U : 0U) &&
-           to_real(row.cells.back()) && (names.size() > 2 || to_real(row.cells[0]));
+           is_number(row.cells.back()) && (names.size() > 2 || is_number(row.cells[0]));
   };
-  return std::ranges::count_if(names, names_vertex) > 1 || std::ranges::all_of(below, is_named) ||
-         (names[0].ends_with('1') && stem_of(names[0]) == stem_of(names[1]));
+  const auto repeats = [&](const Line& row) { return std::ranges::count(row.cells, names[1]) > 0; };
+  const bool fits = separator != ' ' || names.size() <= below.back().cells.size();
+  return std::ranges::all_of(below, is_named) ||
+         (fits && std::ranges::count_if(names, names_vertex) > 1 &&
+          std::ranges::none_of(below, repeats)) ||
+         (names[0].ends_with('1') && stem_of(names[0]) == stem_of(names[1]) &&
+          !resembles(names[0], below));
 }
 
 using Columns = std::vector<std::size_t>;
@@ -53,10 +61,8 @@ Columns take_given(EdgeColumns& columns, std::span<const std::string> given) {
   Columns found;
   for (const std::string& name : given) {
     const std::size_t place = std::ranges::find(columns.header, name) - columns.header.begin();
-    const std::size_t number =
-        to_integer(name).value_or(place < columns.header.size() ? place + 1 : 0);
-    if (number == 0 && found.size() == 2 && columns.examples.back().starts_with('{'))
-      columns.key = name;
+    const auto number = to_integer(name).value_or(place < columns.header.size() ? place + 1 : 0);
+    if (number == 0 && columns.examples.back().starts_with('{')) columns.key = name;
     found.push_back(columns.key.empty() ? number - 1 : 2);
     if (found.back() >= columns.examples.size() || std::ranges::count(found, found.back()) > 1)
       columns.refuse(fmt::format("there is no column '{}' to take", name));
@@ -126,7 +132,11 @@ void EdgeColumns::find_header(Table& table, std::span<const std::string> given) 
       break;
     }
     if (below.empty() || is_surely_an_edge(cells, below)) break;
-    if (titles == i && (cells.size() == 1 || cells.size() != below.back().cells.size())) ++titles;
+    // Among names, a line that only lacks a weight, or only has one, is a faulty edge.
+    const Cells& last = below.back().cells;
+    const bool faulty =
+        !to_real(last[0]) && (cells.size() == 2 || (cells.size() == 3 && to_real(cells[2])));
+    if (titles == i && !faulty && (cells.size() == 1 || cells.size() != last.size())) ++titles;
   }
   table.take_heading(titles);
 }
@@ -138,11 +148,14 @@ void EdgeColumns::choose(std::span<const Line> rows, std::span<const std::string
       examples[i] = examples[i].empty() ? row.cells[i] : examples[i];
   }
   scanner.line = rows[0].number;
-  if (given.empty() && !header.empty() && examples.size() > header.size())
-    refuse("this row has more cells than the header has names");
+  // There is no telling which column lacks a name.
+  if (!header.empty() && examples.size() > header.size()) {
+    header.assign(examples.size(), "");
+    if (given.empty()) refuse("this row has more cells than the header has names");
+  }
   const Columns found = given.empty() ? take_known(header, examples) : take_given(*this, given);
   if (found.size() < 2 || found.size() > 3)
-    refuse("the columns do not make one edge. (A matrix must be saved as Matrix Market or alist.)");
+    refuse("which columns make an edge, and is one a weight? (A matrix needs .mtx or .alist.)");
   ends = {found[0], found[1]};
   if (found.size() == 3) weight = found[2];
   for (std::size_t i = 0; i < examples.size(); ++i) {

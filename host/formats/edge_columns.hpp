@@ -2,8 +2,6 @@
 // by a known name, or by its place where there is no other reading.
 #pragma once
 
-#include <array>
-
 #include "host/formats/table.hpp"
 
 namespace cavity {
@@ -26,7 +24,7 @@ struct EdgeColumns {
   Cells examples{};  ///< for each column, its first cell that is not empty
   std::array<std::size_t, 2> ends{0, 1};
   std::size_t weight = SIZE_MAX;
-  std::string_view key{};  ///< of the weight in a dictionary, if the user has named it
+  std::string_view key{};  ///< of the weight in a dictionary, once that is known
 };
 
 }  // namespace cavity

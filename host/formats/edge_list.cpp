@@ -16,9 +16,7 @@ constexpr std::int64_t second_side = std::int64_t{1} << 40;
 }
 
 /// Whether an integer is printed so, unlike `05` and `5.0`.
-bool is_plain_integer(std::string_view word) {
-  return std::to_string(to_integer(word).value_or(0)) == word;
-}
+bool is_plain(std::string_view x) { return std::to_string(to_integer(x).value_or(0)) == x; }
 
 /// What is left of a label for a quick eye: one way to write a number, and no letter case, blanks,
 /// last period or accented Latin letters, which Unicode writes in two ways.
@@ -30,7 +28,7 @@ std::string as_seen(std::string_view label) {
     const bool accent = byte == 0xCC && !seen.empty();
     const bool space = label.substr(i, 2) == "\xE2\x80" || label.substr(i, 3) == "\uFEFF";
     if (accent) seen.pop_back();
-    const int skipped = space ? 2 : accent || (byte >= 0xC2 && byte <= 0xC5);
+    const int skipped = space ? 2 : static_cast<int>(accent || (byte >= 0xC2 && byte <= 0xC5));
     if (skipped == 0 && !is_blank(label[i])) seen += label[i];
     i += skipped;
   }
@@ -54,7 +52,8 @@ class EdgeReader {
     // A lone row of names among numbers is more likely a mistake, or a footer.
     numbered_ = named == 0 || (named == 1 && rows.size() > 3 && !trusted_);
     maybe_gset_ = !trusted_ && numbered_ && table_.separator == ' ' && columns_.header.empty();
-    if (maybe_gset_ && rows.size() > 1 && rows[0].cells.size() == 2 && rows[1].cells.size() == 3)
+    if (maybe_gset_ && rows.size() > 1 && rows[0].cells.size() == 2 && rows[1].cells.size() == 3 &&
+        to_integer(rows[0].cells[0]) >= to_integer(rows[1].cells[0]))
       return read_gset(scanner_, rows[0].number);
     // A quoted name, however far down, makes names of all the labels.
     const bool seemed_numbered = numbered_;
@@ -70,18 +69,18 @@ class EdgeReader {
   /// A comment above the first row may name the columns, or say what kind of list this is.
   void read_top_comments() {
     const std::size_t width = table_.rows.empty() ? 0 : table_.rows.back().cells.size();
-    const std::vector<std::string>& given = options_.columns;
-    const auto names = [&](auto word) {
-      return names_vertex(word) || std::ranges::count(given, word);
+    const auto names = [&](std::string_view word) {
+      const bool numbered = stem_of(word).size() == word.size() && is_digit(word.back());
+      return names_vertex(word) || numbered || std::ranges::count(options_.columns, word) > 0;
     };
     while (table_.next_line() && table_.at_comment() && !own_) {
       Cells words = split(scanner_.rest(), "#%,;|= \t");
-      std::erase(words, "");
+      std::erase_if(words, [](auto word) { return word.empty() || word.ends_with(':'); });
       const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
-      if (words.size() == width && std::ranges::count_if(words, names) > 1) columns_.header = words;
+      if (words.size() == width && (std::ranges::count_if(words, names) > 1 || has("time")))
+        columns_.header = words;
       has_fields_ = has_fields_ || has("vartype");
-      if (has("vartype") && has("BINARY") && !trusted_)
-        scanner_.fail("a QUBO must be saved as SPIN");
+      if (has("vartype") && has("BINARY") && !trusted_) scanner_.fail("save this QUBO as SPIN");
       // KONECT's first line has the kind of network, and that of its weights.
       if (words.size() != 2 || !(has("bip") || has("sym") || has("asym"))) continue;
       if (has("dynamic")) scanner_.fail("this network loses edges in time; save one moment of it");
@@ -127,7 +126,7 @@ class EdgeReader {
   std::int64_t id_of(std::string_view label) {
     if (label.empty()) scanner_.fail("a vertex has no label");
     if (numbered_ && table_.has_quotes && scanner_.rest().find('"') != std::string_view::npos)
-      numbered_ = is_plain_integer(label);
+      numbered_ = is_plain(label);
     if (numbered_) {
       if (const std::optional<std::int64_t> number = to_vertex(label)) return *number;
       scanner_.fail("'{:.40}' is a name in a list of numbers; quote it if it is a vertex", label);
@@ -145,11 +144,11 @@ class EdgeReader {
     for (const std::string_view entry : split(cell, "{,}")) {
       Cells parts = split(entry, ":(')");  // as in 'weight': np.float64(0.5)
       std::erase(parts, "");
-      if (parts.size() < 2 || (!columns_.key.empty() && parts[0] != columns_.key)) continue;
-      if (parts[0] == columns_.key || parts[0] == "weight" || (!weight && names_weight(parts[0]))) {
+      if (parts.size() < 2 || weight) continue;
+      if (key_.empty() && names_weight(parts[0])) key_ = parts[0];
+      if (parts[0] == key_) {
         weight = scanner_.real(parts.back(), "a weight");
-        key_ = parts[0];
-      } else if (to_real(parts.back()) && !names_no_weight(parts[0])) {
+      } else if (key_.empty() && to_real(parts.back()) && !names_no_weight(parts[0])) {
         stray = parts[0];
       }
     }
@@ -175,12 +174,12 @@ class EdgeReader {
       scanner_.fail("this edge has {} weight, unlike the first", cell.empty() ? "no" : "a");
     for (const std::size_t end : columns_.ends) ends_.push_back(id_of(cells[end]));
     if (cell.empty()) return;
-    dictionaries_ = cell[0] == '{';
-    decimal_commas_ = decimal_commas_ || (!dictionaries_ && std::ranges::count(cell, ',') > 0);
-    const std::optional<double> weight = dictionaries_ ? weight_in_dictionary(cell) : to_real(cell);
-    if (!weight)
-      columns_.refuse(fmt::format("a weight cannot be '{:.40}'; is column {} a date, or a text?",
-                                  cell, columns_.weight + 1));
+    if (cell[0] == '{' && !std::exchange(dictionaries_, true) && key_.empty())
+      key_ = scanner_.text().find("'weight'") == std::string_view::npos ? "" : "weight";
+    for (const char letter : cell) marks_ |= (letter == ',' ? 1 : 0) | (letter == '.' ? 2 : 0);
+    if (marks_ == 3 && !dictionaries_) scanner_.fail("the weights have both commas and points");
+    const auto weight = cell[0] == '{' ? weight_in_dictionary(cell) : to_real(cell);
+    if (!weight) columns_.refuse(fmt::format("a weight cannot be '{:.40}'; is it a date?", cell));
     if (has_fields_ && !trusted_ && *weight != 0 && cells[u] == cells[v])
       columns_.refuse("dimod's fields on the diagonal would be dropped; give them with --fields");
     weights_.push_back(*weight);
@@ -189,26 +188,30 @@ class EdgeReader {
   void refuse_other_readings(std::span<const Line> rows) {
     scanner_.line = rows[0].number;
     const auto at = [&](int row, int i) { return to_real(rows[row].cells[columns_.ends[0] + i]); };
+    const auto mirrors = [&](int i, int j) { return at(i, j) == at(j, i); };
     if (rows.size() == 3 && weights_.size() == 3 && columns_.weight == columns_.ends[0] + 2 &&
-        numbered_ && at(0, 1) == at(1, 0) && at(0, 2) == at(2, 0) && at(1, 2) == at(2, 1) &&
-        std::ranges::none_of(columns_.header, names_vertex))
+        numbered_ && std::ranges::none_of(columns_.header, names_vertex) &&
+        (std::ranges::max(ends_) < 2 || (mirrors(0, 1) && mirrors(0, 2) && mirrors(1, 2))))
       columns_.refuse("this looks like an adjacency matrix, which must be saved as Matrix Market");
     if (!columns_.header.empty() || !weights_.empty()) return;
     const auto [low, high] = std::ranges::minmax(std::span(ends_).subspan(2));
     const auto is_new = [&](std::string_view cell) { return !resembles(cell, rows.subspan(1)); };
-    if (!numbered_ && low > 1 && std::ranges::all_of(rows[0].cells, is_new))
+    const auto is_word = [](auto x) { return names_vertex(x) && x.size() > 1 && stem_of(x) == x; };
+    const auto both = [&](auto test) { return std::ranges::all_of(rows[0].cells, test); };
+    if (!numbered_ && ((low > 1 && both(is_new)) || both(is_word)))
       columns_.refuse("this could be a header, if you give its names, or an edge, if you give 1,2");
     if (maybe_gset_ && ends_[1] == std::ssize(ends_) / 2 - 1 && high <= ends_[0])
       scanner_.fail("this could be an edge, or two counts. Give --file-format edges or gset");
   }
 
   void note_doubts() {
-    if (!own_ && columns_.header.empty() && names_.size() > 1)
-      scanner_.note("the first edge joins {:?} and {:?}", names_[0], names_[1]);
+    const bool headless = !own_ && columns_.header.empty() && !ends_.empty();
+    if (headless && (!numbered_ || table_.rows[0].cells == Cells{"0", "1", "2"}))
+      scanner_.note("line {} is an edge, and no header", table_.rows[0].number);
     if (dictionaries_ && key_.empty()) weights_.clear();
     if (!key_.empty()) scanner_.note("weights from the key '{}', or else 1", key_);
     if (dictionaries_) scanner_.note("no other key of the dictionaries is used");
-    if (decimal_commas_) scanner_.note("a comma in a weight is a decimal mark");
+    if (marks_ == 1 && !dictionaries_) scanner_.note("a comma in a weight is a decimal mark");
     std::unordered_map<std::string, std::string_view> seen;
     for (const std::string& name : names_) {
       const std::string look = as_seen(name);
@@ -262,8 +265,8 @@ class EdgeReader {
   bool numbered_ = true;
   bool maybe_gset_ = false;
   bool dictionaries_ = false;
-  bool decimal_commas_ = false;
-  std::string_view key_;
+  int marks_ = 0;  ///< among the weights: 1 for a comma, and 2 for a point
+  std::string_view& key_ = columns_.key;
   std::vector<std::int64_t> ends_;
   std::vector<std::int64_t> isolated_;
   std::vector<double> weights_;
@@ -275,7 +278,7 @@ class EdgeReader {
 bool needs_quotes(const Labels& labels) {
   const auto misleads = [](const auto& name) { return to_integer(name) || name == "target"; };
   return std::ranges::any_of(labels.names, misleads) &&
-         !std::ranges::all_of(labels.names, is_plain_integer);
+         !std::ranges::all_of(labels.names, is_plain);
 }
 
 /// Isolated vertices come last, each between `before` and `after`.

@@ -24,8 +24,7 @@ std::vector<double> tabulated(const FactorGraph& graph, std::size_t factor) {
   std::vector<double> table(graph.table(factor).begin(), graph.table(factor).end());
   if (graph.kind(factor) == FactorKind::table) return table;
   std::vector<int> states(graph.scope(factor).size());
-  if (states.size() > 20)
-    throw InputError("a constraint on over 20 variables is too large a table");
+  if (states.size() > 20) throw InputError("only CNF holds a constraint on over 20 variables");
   const std::vector sizes(states.size(), 2);
   do {
     table.push_back(holds(graph, factor, states) ? 1 : 0);
@@ -53,8 +52,8 @@ FgFactor read_fg_factor(Scanner& scanner, std::map<std::int64_t, int>& states, d
       scanner.fail("variable {} has {} states here, and {} before", label, count, states[label]);
     size *= count;
   }
-  if ((entries += size) > max_sparse_entries)
-    scanner.fail("the tables have more than 2^27 entries");
+  entries += size;
+  if (entries > max_sparse_entries) scanner.fail("the tables have more than 2^27 entries");
   factor.table.resize(static_cast<std::size_t>(size));
   for (int left = scanner.next_int("the number of entries", 0, factor.table.size()); left > 0;
        --left) {

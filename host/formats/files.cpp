@@ -65,8 +65,7 @@ std::string finish(Instance& instance, Scanner& scanner, bool keep) {
   const auto [entries, loops, repeats, conflicts] = instance.listing = simplify(*graph, keep);
   if (loops > 0) scanner.note("{} {}", counted(loops, "self-loop"), keep ? "kept" : "dropped");
   if (loops > 0 && weighted) scanner.note("the diagonal is not read as fields");
-  if (repeats > 0)
-    scanner.note("{} {}", counted(repeats, "repeated edge"), keep ? "kept" : "merged");
+  if (repeats > 0) scanner.note("{} {}", counted(repeats, "repeat"), keep ? "kept" : "merged");
   if (conflicts > 0) scanner.note("{} of those with another weight", conflicts);
   return counted(size, "vertex") + ", " + counted(graph->edges.size(), "edge") +
          (weighted ? "" : ", no weights");

@@ -28,10 +28,8 @@ double number(const toml::node& node) {
 /// A row may be nested by child, as NumPy's tolist() gives it.
 void flatten(const toml::node& node, std::size_t states, bool nested, std::vector<double>& row) {
   const toml::array* array = node.as_array();
-  if (array == nullptr) {
-    row.push_back(number(node));
-    return;
-  }
+  if (array == nullptr) row.push_back(number(node));
+  if (array == nullptr) return;
   if (nested && array->size() != states)
     refuse(node, fmt::format("an inner list has {} entries, for {} states", array->size(), states));
   for (const toml::node& item : *array) flatten(item, states, true, row);

@@ -2,6 +2,7 @@
 #include <map>
 #include <unordered_set>
 
+#include "host/formats/edge_columns.hpp"
 #include "host/formats/formats.hpp"
 
 namespace cavity {
@@ -33,24 +34,25 @@ void read_by_vertex(const std::filesystem::path& file, const Instance& instance,
            std::ranges::none_of(std::span(line.cells).first(line.cells.size() == 2 ? 2 : 1),
                                 is_data);
   };
-  table.take_heading(std::ranges::find_if_not(table.rows, is_heading) - table.rows.begin());
+  for (const Line& line :
+       table.take_heading(std::ranges::find_if_not(table.rows, is_heading) - table.rows.begin())) {
+    if (line.cells.size() == 2 && names_vertex(line.cells[1]) && line.cells[1].size() > 1)
+      scanner.fail("the vertices must come first");
+  }
   std::size_t count = 0;
   for (scanner.rewind(); table.next_row(); ++count) {
     if (in_order && count == seen.size())
-      scanner.fail("there are more values than the {} vertices; give each its label", count);
+      scanner.fail("there are more values than the {} vertices; is the first a header?", count);
     const std::size_t vertex = in_order ? count : index[table.cells[0]];
     if (vertex == LabelIndex::none)
       scanner.fail("the instance has no vertex '{:.40}'", table.cells[0]);
-    if (table.cells.size() != (in_order ? 1 : 2))
-      scanner.fail("a row needs a vertex and its value");
+    if (table.cells.size() != (in_order ? 1 : 2)) scanner.fail("a row is a vertex and its value");
     if (seen[vertex]) scanner.fail("vertex {} is listed twice", table.cells[0]);
     seen[vertex] = true;
     take(scanner, vertex, table.cells.back());
   }
-  if (in_order && count < seen.size())
-    scanner.fail("there are only {} values, for {} vertices", count, seen.size());
-  if (in_order)
-    scanner.note("in order from {} to {}", instance.labels[0], instance.labels[count - 1]);
+  if (in_order && count < seen.size()) scanner.fail("{} values are missing", seen.size() - count);
+  if (in_order) scanner.note("in order, from vertex {}", instance.labels[0]);
   scanner.tell(notice, fmt::format("values for {} of {} vertices", count, seen.size()));
 }
 
@@ -188,8 +190,7 @@ Labels read_label_comments(Scanner& scanner, std::size_t vertices) {
     }
     if (key != "label" || to_integer(second) != std::ssize(labels.names) + 1) continue;
     std::string_view name = trimmed(scanner.rest());
-    if (name.size() > 1 && name.starts_with('"') && name.ends_with('"'))
-      name = name.substr(1, name.size() - 2);
+    if (name.size() > 1 && name[0] == '"' && name.back() == '"') name = {&name[1], name.size() - 2};
     if (name.empty() || !used.insert(name).second)
       scanner.fail("each vertex needs a label of its own");
     labels.names.emplace_back(name);

@@ -55,20 +55,20 @@ struct Numbers {
 };
 
 /// Words before or after the numbers are the row's label. A row or a column of sums is left out.
-void add_row(const Line& row, bool ends_in_sum, Scanner& scanner, Numbers& numbers) {
+void add_row(const Line& row, std::size_t sums, Scanner& scanner, Numbers& numbers) {
   const std::span cells(row.cells);
   scanner.line = row.number;
   const std::size_t first = std::ranges::find_if_not(cells, is_label) - cells.begin();
-  const std::size_t end = cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(), is_label);
-  if (first + (ends_in_sum ? 1 : 0) >= end || (first > 0 && names_a_sum(cells[first - 1]))) {
+  const std::size_t end =
+      std::ranges::find_if_not(cells.rbegin(), cells.rend(), is_label).base() - cells.begin();
+  if (first + sums >= end || (first > 0 && names_a_sum(cells[first - 1]))) {
     scanner.note("line {} is no row of the matrix", row.number);
     return;
   }
   numbers.places.push_back(scanner.place());
   numbers.labels.push_back(phrase(first > 0 ? cells.first(first) : cells.subspan(end)));
   std::vector<double>& values = numbers.rows.emplace_back();
-  for (auto i = first; i + (ends_in_sum ? 1 : 0) < end; ++i)
-    values.push_back(number(scanner, cells[i]));
+  for (auto i = first; i + sums < end; ++i) values.push_back(number(scanner, cells[i]));
 }
 
 /// Whether these are the labels 0, 1, … or 1, 2, ….
@@ -118,6 +118,12 @@ std::map<std::size_t, std::size_t> find_labels(std::string line, const Words& la
       break;
     }
   }
+  // In a title, other words come between. In a header, at most those that come before each.
+  const Cells gaps = split(line, "\n");
+  std::size_t strays = 0;
+  for (std::size_t i = 1; i + 1 < gaps.size(); ++i)
+    strays += gaps[0].ends_with(gaps[i]) ? 0 : split(gaps[i], " ").size();
+  if (strays > labels.size() - found.size()) found.clear();
   return found;
 }
 
@@ -148,13 +154,12 @@ Numbers read_numbers(const std::filesystem::path& file, const Notice& notice) {
   }
   if (ends_in_sum) scanner.note("the column of sums is not used");
   Numbers numbers;
-  for (const Line& row : table.rows) add_row(row, ends_in_sum, scanner, numbers);
+  for (const Line& row : table.rows) add_row(row, ends_in_sum ? 1 : 0, scanner, numbers);
   drop_numbering(numbers, heading, scanner);
   const std::size_t size = numbers.rows.size();
   if (size < 2 || numbers.rows[0].size() != size) scanner.tell(notice, "no square of numbers");
   check_entries(numbers.rows, file.string(), numbers.places);
-  if (numbers.rows[0].size() != size)
-    scanner.fail("the matrix has {} rows, and must be square", size);
+  if (numbers.rows[0].size() != size) scanner.fail("the matrix of {} rows must be square", size);
   match_columns(heading, numbers, scanner);
   scanner.tell(notice, fmt::format("a matrix of {} states", size));
   return numbers;

@@ -47,7 +47,8 @@ Banner read_banner(Scanner& scanner) {
   if (field == "complex") scanner.fail("a complex matrix has no weights that a graph could take");
   const auto is = [](auto& word, auto... choices) { return ((word == choices) || ...); };
   if (!mark.ends_with("%matrixmarket") || object != "matrix" ||
-      !is(layout, "coordinate", "array") || !is(field, "real", "double", "integer", "pattern") ||
+      !is(layout, "coordinate", "array") ||
+      !is(field, "real", "double", "integer", "unsigned-integer", "pattern") ||
       !is(symmetry, "general", "symmetric", "skew-symmetric", "hermitian"))
     scanner.fail("the first line must be like '%%MatrixMarket matrix coordinate real symmetric'");
   return {layout == "array", field == "pattern", symmetry == "general",

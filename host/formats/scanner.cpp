@@ -38,8 +38,7 @@ std::string read_text(const std::filesystem::path& file, std::size_t max_bytes) 
   }
   int error = Z_OK;
   gzerror(in.get(), &error);
-  if (error != Z_OK)
-    refuse(error == Z_ERRNO ? "cannot be read" : "the gzip is damaged or cut short");
+  if (error != Z_OK) refuse(error == Z_ERRNO ? "cannot be read" : "is damaged or cut short");
   if (text.find('\0') < text.size()) refuse("this is not UTF-8 text; unpack it, or save it as CSV");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return text;
@@ -99,8 +98,7 @@ std::int64_t Scanner::integer(std::string_view word, std::string_view what, std:
 
 std::size_t Scanner::next_count(std::string_view what) {
   const auto count = static_cast<std::size_t>(integer(next_word(), what, 0, INT64_MAX));
-  if (count > text_.size())
-    fail("{} is {}, more than the file holds; is it cut short?", what, count);
+  if (count > text_.size()) fail("{} is {}; is the file cut short?", what, count);
   return count;
 }
 

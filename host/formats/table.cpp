@@ -2,9 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <array>
-#include <utility>
-
 #include "cavity/text.hpp"
 
 namespace cavity {
@@ -19,7 +16,7 @@ std::string bare(std::string_view line) {
   std::string outside;
   char until = 0;
   for (const char letter : line) {
-    const bool starts_cell = outside.empty() || !std::isalnum(outside.back() & 0xFF);
+    const bool starts_cell = outside.empty() || std::isalnum(outside.back() & 0xFF) == 0;
     if (until != 0) {
       if (letter == until) until = 0;
     } else if (letter == '{' || (letter == ' ' && outside.ends_with(" #"))) {
@@ -46,9 +43,8 @@ char separator_of(std::string_view line, bool labels, char above) {
   // Tabs part numbers as blanks do, unless a header or an empty cell shows that they count.
   const bool tabs_count = !std::ranges::all_of(words, is_number) || text.starts_with('\t');
   for (const char separator : std::string_view(labels ? "\t;,|" : ";:|,")) {
-    const bool counts =
-        !spaced || (labels && separator == above) || (separator == '\t' && tabs_count);
-    if (counts && text.find(separator) != npos) return separator;
+    if (spaced && (!labels || separator != above) && (separator != '\t' || !tabs_count)) continue;
+    if (text.find(separator) != npos) return separator;
   }
   return ' ';
 }
@@ -183,8 +179,7 @@ std::optional<double> to_fraction(std::string_view cell) {
 
 std::string stem_of(std::string_view cell) {
   std::string letters(to_real(cell) ? "" : cell);
-  std::erase_if(letters, is_digit);
-  return letters;
+  return std::erase_if(letters, is_digit) > 0 ? letters + '#' : letters;
 }
 
 bool resembles(std::string_view cell, std::span<const Line> rows) {

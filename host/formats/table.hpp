@@ -2,6 +2,7 @@
 // matrices and degree laws are all read through this.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <span>
 
@@ -59,7 +60,7 @@ class Table {
 std::optional<double> to_fraction(std::string_view cell);
 /// The same, but it throws InputError.
 double number(const Scanner& scanner, std::string_view cell);
-/// A cell without its digits. That of a number is empty.
+/// A cell with one mark in place of its digits. That of a number is empty.
 std::string stem_of(std::string_view cell);
 /// Whether one of these rows has a cell with the same stem.
 bool resembles(std::string_view cell, std::span<const Line> rows);

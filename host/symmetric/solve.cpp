@@ -184,10 +184,13 @@ std::vector<SymmetricSolution> replica_symmetric(std::span<const Point> points,
                                                  const SymmetricOptions& options) {
   check_depth(options.depth);
   const Approach approach{.start = options.start, .depth = options.depth};
-  return solve_all<SymmetricSolution>(
+  std::vector<SymmetricSolution> results = solve_all<SymmetricSolution>(
       points, options.run,
       [&](const Point& point) { return make_equilibrium(point, approach, 0).problem; },
       [&](Session& session, const Point& point) { return solve_point(session, point, options); });
+  // Also where a stop came before the point was begun.
+  for (SymmetricSolution& result : results) result.start = options.start;
+  return results;
 }
 
 SymmetricSolution replica_symmetric(const Model& model, const Ensemble& ensemble,
