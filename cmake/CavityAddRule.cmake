@@ -23,6 +23,7 @@ template @declaration@;
 endfunction()
 
 # Compiles `declaration` once for each instruction set, which replaces the word SET in it.
+# A further argument tells headers of one name apart.
 function(_cavity_add_per_set target header driver declaration)
   if(CAVITY_SANITIZE)
     set(sets baseline)
@@ -48,7 +49,7 @@ function(_cavity_add_per_set target header driver declaration)
   endif()
   foreach(set IN LISTS sets)
     string(REPLACE "SET" "InstructionSet::${set}" own "${declaration}")
-    _cavity_rule_source(source "${header}" ${set}.cpp ${driver} "${own}")
+    _cavity_rule_source(source "${header}" ${ARGN}${set}.cpp ${driver} "${own}")
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target}
       PROPERTIES COMPILE_OPTIONS "${options};${${set}}")
     target_sources(${target} PRIVATE "${source}")
@@ -69,7 +70,7 @@ function(_cavity_add_rule_digest target header)
   get_filename_component(name "${header}" NAME_WE)
   set(text ${target}_${name}_text)
   set(digest "${CMAKE_CURRENT_BINARY_DIR}/rules/${text}.inc")
-  _cavity_rule_source(source "${header}" text.cpp kernels/driver/compiled_rule.hpp
+  _cavity_rule_source(source "${header}" text.cpp kernels/population/compiled_rule.hpp
     "std::span<const CompiledRule> compiled_rules<RULE>()")
   add_library(${text} OBJECT "${source}")
   foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
@@ -87,9 +88,9 @@ endfunction()
 
 # A third argument is the file with the digest of a user's rule.
 function(_cavity_add_cpu_rule target header)
-  _cavity_add_per_set(${target} "${header}" kernels/cpu/kernels.hpp
+  _cavity_add_per_set(${target} "${header}" kernels/population/cpu_kernels.hpp
     "const CpuKernels* cpu_kernels<RULE, SET>()")
-  _cavity_rule_source(source "${header}" table.cpp kernels/driver/register_rule.hpp
+  _cavity_rule_source(source "${header}" table.cpp kernels/population/register_rule.hpp
     "std::span<const CompiledRule> compiled_rules<RULE>()" ${ARGN})
   get_filename_component(name "${header}" NAME_WE)
   set_source_files_properties("${source}" TARGET_DIRECTORY ${target}
@@ -100,12 +101,12 @@ endfunction()
 
 # `flavor` is `device` for nvcc, `host` for a C++ compiler with its own cuda_runtime.h, or `absent`.
 function(_cavity_add_cuda_rule target header flavor)
-  set(driver kernels/cuda/kernels.hpp)
+  set(driver kernels/population/cuda_kernels.hpp)
   set(suffix ${flavor}.cpp)
   if(flavor STREQUAL "device")
     set(suffix device.cu)
   elseif(flavor STREQUAL "absent")
-    set(driver kernels/cuda/absent.hpp)
+    set(driver kernels/population/cuda_absent.hpp)
   endif()
   _cavity_rule_source(source "${header}" ${suffix} ${driver}
     "const CudaKernels* cuda_kernels<RULE>()")

@@ -13,9 +13,8 @@ target_compile_options(cavity_extend INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>
   "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-ftz=true;--expt-relaxed-constexpr;-Werror=all-warnings>")
 
-add_library(cavity_cpu OBJECT
-  cpu/bp_driver.cpp cpu/driver.cpp cpu/glauber_driver.cpp cpu/machine.cpp cpu/peel_driver.cpp
-  driver/layout.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_library(cavity_cpu OBJECT ${sources})
 target_link_libraries(cavity_cpu PRIVATE cavity::extend)
 separate_arguments(openmp_flags NATIVE_COMMAND "${OpenMP_CXX_FLAGS}")
 target_compile_options(cavity_cpu PRIVATE ${openmp_flags})
@@ -23,23 +22,22 @@ target_include_directories(cavity_cpu SYSTEM PRIVATE ${OpenMP_CXX_INCLUDE_DIRS})
 
 # The CUDA half stands apart, so that the tests can put the SIMT harness's build in its place.
 if(CAVITY_CUDA_FLAVOR STREQUAL "device")
-  add_library(cavity_cuda OBJECT
-    cuda/batch.cu cuda/bp.cu cuda/devices.cu cuda/driver.cu cuda/glauber.cu cuda/peel.cu)
+  file(GLOB sources CONFIGURE_DEPENDS */*.cu)
+  add_library(cavity_cuda OBJECT ${sources})
   # For scripts/kernel-resources.
   set_property(TARGET cavity_cuda PROPERTY CUDA_COMPILER_LAUNCHER
     ${PROJECT_SOURCE_DIR}/cmake/record-resources ${CMAKE_CUDA_COMPILER_LAUNCHER})
 else()
-  add_library(cavity_cuda OBJECT cuda/absent.cpp)
+  add_library(cavity_cuda OBJECT without_cuda.cpp)
 endif()
 target_link_libraries(cavity_cuda PRIVATE cavity::extend)
 
 foreach(name bp glauber peel)
-  _cavity_add_per_set(cavity_cpu cpu/${name}_kernels.hpp kernels/${name}/job.hpp
-    "const ${name}::CpuKernels* ${name}::cpu_kernels<SET>()")
+  _cavity_add_per_set(cavity_cpu ${name}/cpu_kernels.hpp kernels/${name}/job.hpp
+    "const ${name}::CpuKernels* ${name}::cpu_kernels<SET>()" ${name}_)
 endforeach()
 
-set(rules carried_clause carried_pair channel clause code constraint pair potts warning)
-list(TRANSFORM rules REPLACE .+ ${CMAKE_CURRENT_SOURCE_DIR}/rules/\\0.hpp)
+file(GLOB rules CONFIGURE_DEPENDS population/rules/*.hpp)
 foreach(rule IN LISTS rules)
   _cavity_add_cpu_rule(cavity_cpu ${rule})
   _cavity_add_cuda_rule(cavity_cuda ${rule} ${CAVITY_CUDA_FLAVOR})

@@ -1,41 +1,13 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
-add_executable(cavity_program
-  bench.cpp
-  bounds.cpp
-  bp.cpp
-  cluster.cpp
-  command.cpp
-  devices.cpp
-  exact.cpp
-  figures.cpp
-  files.cpp
-  formats.cpp
-  gnuplot.cpp
-  graph.cpp
-  help.cpp
-  instances.cpp
-  kept_rows.cpp
-  main.cpp
-  options.cpp
-  peel.cpp
-  progress.cpp
-  reconstruct.cpp
-  report.cpp
-  reproduce.cpp
-  rs.cpp
-  sample.cpp
-  settings.cpp
-  solve.cpp
-  survey.cpp
-  theory.cpp
-  threshold.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(cavity_program ${sources})
 set_target_properties(cavity_program PROPERTIES
   OUTPUT_NAME cavity RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(cavity_program PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cavity_program PRIVATE
-  cavity::cavity CLI11::CLI11 ${CAVITY_FMT} nlohmann_json::nlohmann_json)
+  cavity::cavity Boost::headers CLI11::CLI11 ${CAVITY_FMT} nlohmann_json::nlohmann_json)
 
 if(CAVITY_MPI AND NOT CAVITY_STATIC_RUNTIME)
   set(MPI_CXX_SKIP_MPICXX ON)

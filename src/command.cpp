@@ -5,15 +5,27 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <iostream>
 #include <limits>
-#include <set>
 
 #include "cavity/errors.hpp"
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 
 namespace cavity::program {
+
+std::set<std::string>& known_options() {
+  static std::set<std::string> names;
+  return names;
+}
+
+std::string spell_options(const std::string& message) {
+  std::string spelled = message;
+  for (const std::string& option : known_options())
+    boost::replace_all(spelled, "`" + option.substr(2) + "`", option);
+  return spelled;
+}
 
 Notice Arguments::notice() const {
   if (text("--quiet") || cluster.rank > 0) return {};
@@ -21,7 +33,7 @@ Notice Arguments::notice() const {
     static std::set<std::string> said;
     // On a terminal, this takes the progress bar's place.
     if (said.insert(line).second)
-      std::cerr << (isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "") + line + '\n';
+      std::cerr << (isatty(STDERR_FILENO) != 0 ? "\r\x1b[K" : "") + spell_options(line) + '\n';
   };
 }
 

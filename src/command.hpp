@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,6 +32,7 @@ struct Option {
   std::string usual{};
   /// Puts one spelling in place of others. An empty text is an option that is left out.
   std::function<std::string(const Arguments&, const std::string&)> spell{};
+  bool hidden = false;  ///< from the help
 };
 
 /// The options that were given, as text. Each reader throws InputError, naming the option.
@@ -53,6 +55,11 @@ struct Arguments {
   [[nodiscard]] std::size_t choice(const std::string& name,
                                    const std::vector<std::string>& choices) const;
 };
+
+/// The library writes a parameter's name as `name`. This spells it --name.
+std::string spell_options(const std::string& message);
+/// The names that it knows, with their dashes.
+std::set<std::string>& known_options();
 
 std::size_t choose(const std::string& option, std::string_view word,
                    const std::vector<std::string>& choices);

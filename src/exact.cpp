@@ -6,9 +6,11 @@ namespace cavity::program {
 namespace {
 
 int run(const Arguments& arguments) {
-  const Report report(arguments);
+  Report report(arguments);
   const InstanceRequest request = read_instance_request(arguments);
-  const std::vector<Inference> results = exact(request.points, request.on);
+  RunOptions options;
+  report.watch(options, false);
+  const std::vector<Inference> results = exact(request.points, request.on, options);
   return report_inferences(arguments, report, to_rows(results), results);
 }
 

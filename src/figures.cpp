@@ -70,9 +70,10 @@ std::optional<Estimate> number_in(const Row& row, std::string_view name) {
 bool is_input(std::string_view name) {
   constexpr std::array others{"kind",  "start",   "mu",        "u",
                               "theta", "degrees", "offspring", "priors"};
+  static const std::vector<Parameter> known = parameters();
   // An instance's size follows from the options.
   return name != "variables" && (std::ranges::count(others, name) > 0 ||
-                                 std::ranges::count(parameters(), name, &Parameter::name) > 0);
+                                 std::ranges::count(known, name, &Parameter::name) > 0);
 }
 
 std::size_t count_values(std::span<const Row> rows, const std::string& name) {
@@ -141,6 +142,33 @@ void add_series(Panel& panel, std::span<const Row> rows, const std::string& x, c
   }
 }
 
+/// Joins the points of a branch, which come by rising order parameter. Where more order needs a
+/// weaker signal, the fixed point is unstable.
+void draw_stability(Panel& panel, const Row& first) {
+  const std::vector<Series::Sample> points = panel.series.front().samples;
+  if (points.size() < 2) return;
+  // The signal grows from the threshold to the branch's end. With side information, which leaves
+  // no linear instability, it grows along the last stretch.
+  const std::optional<Estimate> onset =
+      number_in(first, "kesten_stigum") ? number_in(first, "threshold") : std::nullopt;
+  const double sign =
+      points.back().x.value > onset.value_or(points[points.size() - 2].x).value ? 1 : -1;
+  Series stable{"stable", Style::solid};
+  Series unstable{"unstable", Style::dashed};
+  std::size_t fold = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (sign * points[i].x.value < sign * points[fold].x.value) fold = i;
+  }
+  for (std::size_t i = 0; i + 1 < points.size(); ++i) {
+    const double rise = sign * (points[i + 1].x.value - points[i].x.value);
+    const double noise = 2 * std::hypot(points[i].x.error, points[i + 1].x.error);
+    // A step that is lost in the noise goes with its side of the fold.
+    Series& series = (std::abs(rise) > noise ? rise < 0 : i < fold) ? unstable : stable;
+    series.samples.insert(series.samples.end(), {points[i], points[i + 1]});
+  }
+  panel.series.insert(panel.series.end(), {stable, unstable});
+}
+
 Panel panel_of(std::span<const Row> rows, const std::string& x, const std::string& y) {
   Panel panel{x, y};
   add_series(panel, rows, x, y, inputs_of(rows, true));
@@ -203,6 +231,7 @@ Figure threshold_figure(std::span<const Row> rows, std::span<const Row> branch) 
   }
   Panel panel{vary, "psi"};
   add_series(panel, branch, vary, "psi", others, Style::points, "fixed points");
+  if (panel.series.size() == 1) draw_stability(panel, rows.front());
   add_series(panel, marks, "threshold", "height", by, Style::mark);
   add_series(panel, marks, "kesten_stigum", "zero", others, Style::mark, "Kesten-Stigum");
   // A weak fold is a small part of the branch.

@@ -11,7 +11,8 @@
 namespace cavity::program {
 
 struct Series {
-  enum class Style : std::uint8_t { joined, points, curve, mark };
+  /// The samples of `solid` and `dashed` are the two ends of each segment.
+  enum class Style : std::uint8_t { joined, points, curve, mark, solid, dashed };
   struct Sample {
     Estimate x;
     Estimate y;

@@ -5,8 +5,11 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <utility>
 #include <vector>
+
+#include "cavity/errors.hpp"
 
 namespace cavity::program {
 namespace {
@@ -55,6 +58,36 @@ Json blank_of(std::span<const Row> rows) {
   return blank;
 }
 
+/// A heading and the fields below it.
+using Column = std::vector<std::string>;
+
+std::size_t width_of(std::span<const Column> columns) {
+  std::size_t width = 0;
+  for (const Column& column : columns)
+    width += (width > 0 ? 2 : 0) + std::ranges::max(column, {}, &std::string::size).size();
+  return width;
+}
+
+std::string lay_out(std::span<const Column> columns) {
+  if (columns.empty() || columns.front().empty()) return "";
+  Column lines(columns.front().size());
+  for (const Column& column : columns) {
+    const std::size_t width = &column == &columns.back() ? 1 : width_of({&column, 1}) + 2;
+    for (std::size_t i = 0; i < lines.size(); ++i)
+      lines[i] += fmt::format("{:<{}}", column[i], width);
+  }
+  return fmt::format("{}\n", fmt::join(lines, "\n"));
+}
+
+/// How a result was got, unless that is the result, as in a benchmark.
+bool is_bookkeeping(const std::string& name, std::span<const Row> rows) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"generations", "population", "replicas", "method", "updates_per_second", "sweeps", "warmup",
+       "residual", "damping", "precision", "entries"});
+  return std::ranges::count(names, name) > 0 &&
+         std::ranges::count(rows.front(), "speedup", &Row::value_type::first) == 0;
+}
+
 /// RFC 4180.
 std::string csv_field(const Json& value) {
   if (value.is_null()) return "";
@@ -91,33 +124,66 @@ std::string table_field(const std::string& name, const Cell& cell) {
       cell);
 }
 
-std::string to_table(std::span<const Row> rows) {
-  if (rows.empty()) return "";
-  std::vector<std::string> lines(rows.size() + 1);
-  const Row widest = columns_of(rows);
-  for (std::size_t column = 0; column < widest.size(); ++column) {
-    const std::string& name = widest[column].first;
-    std::vector<std::string> fields{name};
-    for (const Row& row : rows) {
-      const auto cell = std::ranges::find(row, name, &Row::value_type::first);
-      fields.push_back(cell == row.end() ? "-" : table_field(name, cell->second));
+std::vector<Row> with_columns(std::span<const Row> rows, std::span<const std::string_view> names) {
+  const Row all = columns_of(rows);
+  std::vector<Row> chosen(rows.size());
+  for (const std::string_view name : names) {
+    if (!rows.empty() && std::ranges::count(all, name, &Row::value_type::first) == 0) {
+      throw InputError(fmt::format("--columns: there is no column '{}'; the columns are {}", name,
+                                   fmt::join(all | std::views::keys, ", ")));
     }
-    std::size_t width = 0;
-    for (const std::string& field : fields) width = std::max(width, field.size());
-    const bool last = column + 1 == widest.size();
-    for (std::size_t i = 0; i < lines.size(); ++i) {
-      lines[i] += fmt::format("{:<{}}", fields[i], last ? 1 : width + 2);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto cell = std::ranges::find(rows[i], name, &Row::value_type::first);
+      if (cell != rows[i].end()) chosen[i].push_back(*cell);
     }
   }
-  return fmt::format("{}\n", fmt::join(lines, "\n"));
+  return chosen;
+}
+
+std::string to_table(std::span<const Row> rows, std::size_t width, bool every_column) {
+  std::vector<Column> columns;
+  for (const auto& [name, first] : columns_of(rows)) {
+    Column column{name};
+    for (const Row& row : rows) {
+      const auto cell = std::ranges::find(row, name, &Row::value_type::first);
+      column.push_back(cell == row.end() ? "-" : table_field(name, cell->second));
+    }
+    const bool empty = std::ranges::count(column, "-") == std::ssize(rows);
+    const bool answer = name == "threshold";
+    if (every_column || answer || (!empty && !is_bookkeeping(name, rows)))
+      columns.push_back(std::move(column));
+  }
+  if (width_of(columns) <= width) return lay_out(columns);
+  // What is the same in every row is said once, above the rest. Of a single row, that is
+  // everything.
+  std::vector<Column> shared(2);
+  std::erase_if(columns, [&](const Column& column) {
+    const bool same =
+        std::ranges::count(column | std::views::drop(1), column[1]) == std::ssize(rows);
+    if (!same || (rows.size() > 1 && (every_column || column[0] == "status"))) return false;
+    for (const int i : {0, 1}) shared[i].push_back(column[i]);
+    return true;
+  });
+  std::string text = lay_out(shared);
+  // What is still too wide goes on below, after the first two columns, which name the rows.
+  const auto rest = columns.begin() + std::min<std::ptrdiff_t>(2, std::ssize(columns));
+  for (auto next = rest; !columns.empty();) {
+    std::vector<Column> part(columns.begin(), rest);
+    while (next != columns.end() &&
+           (part.size() == 2 || width_of(part) + 2 + width_of({next, 1}) <= width))
+      part.push_back(*next++);
+    text += (text.empty() ? "" : "\n") + lay_out(part);
+    if (next == columns.end()) break;
+  }
+  return text;
 }
 
 std::string to_csv(std::span<const Row> rows) {
   std::string text;
   Json flat = blank_of(rows);
-  const auto add_line = [&](const auto& field_of) {
+  const auto add_line = [&](const auto& column_of) {
     std::vector<std::string> fields;
-    for (const auto& item : flat.items()) fields.push_back(field_of(item));
+    for (const auto& item : flat.items()) fields.push_back(column_of(item));
     text += fmt::format("{}\n", fmt::join(fields, ","));
   };
   if (!rows.empty()) add_line([](const auto& item) { return item.key(); });

@@ -16,7 +16,7 @@
 
 #include "cavity/errors.hpp"
 #include "cavity/files.hpp"
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 #include "src/formats.hpp"
 
 namespace cavity::program {
@@ -45,6 +45,10 @@ std::string style_of(const Series& series, std::size_t number) {
       return fmt::format("using 1:2:3:4 with xyerrorbars pt 6 ps 0.9 {}", color);
     case Series::Style::curve:
       return fmt::format("using 1:2 with lines dt 2 lw 1.5 {}", color);
+    case Series::Style::solid:
+      return fmt::format("using 1:2 with lines lw 1.5 lc rgb '{}'", colors[0]);
+    case Series::Style::dashed:
+      return fmt::format("using 1:2 with lines dt 2 lw 1.5 lc rgb '{}'", colors[0]);
     default:
       return fmt::format("using 1:2:3:4 with xyerrorbars pt 13 ps 1.5 {}", color);
   }
@@ -59,9 +63,14 @@ std::string script_of(const Panel& panel) {
     if (series.samples.empty()) continue;
     plots.push_back(fmt::format("'-' {} title {}", style_of(series, &series - panel.series.data()),
                                 literal(series.name)));
-    for (const auto& [x, y] : series.samples)
-      data += fmt::format("{} {} {} {}\n", x.value, y.value, x.error, y.error);
-    for (const Series::Sample& one : series.samples) places.insert(one.x.value);
+    for (std::size_t i = 0; i < series.samples.size(); ++i) {
+      const auto [x, y] = series.samples[i];
+      // A blank line lifts the pen.
+      const bool apart = series.style >= Series::Style::solid && i > 0 && i % 2 == 0 &&
+                         y != series.samples[i - 1].y;
+      data += fmt::format("{}{} {} {} {}\n", apart ? "\n" : "", x.value, y.value, x.error, y.error);
+      places.insert(x.value);
+    }
     data += "e\n";
   }
   const bool whole = !places.empty() && *places.rbegin() - *places.begin() < 8 &&

@@ -35,10 +35,9 @@ Instance read_source(const Arguments& arguments) {
   return read_instance(*file, read_read_options(arguments));
 }
 
-int run_generate(Arguments arguments) {
-  if (!arguments.text("model"))
-    arguments.given["model"] = arguments.text("--arity") ? "ksat" : "ising";
-  const std::vector<Point> points = read_points(arguments, Parameter::Use::instance);
+int run_generate(const Arguments& arguments) {
+  const std::vector<Point> points =
+      read_points(arguments, arguments.text("--arity") ? name_of(Ksat{}) : name_of(Ising{}));
   if (points.size() > 1)
     throw InputError("--to takes one instance, so give one value for each option");
   if (arguments.text("--couplings") || arguments.text("--random-field")) {
@@ -99,7 +98,7 @@ std::vector<Command> graph_commands() {
        "groups.csv\n"
        "  cavity graph generate ksat --arity 3 --alpha 4.2 --n 1000 --to formula.cnf\n"
        "  cavity graph generate xorsat --arity 6 --degree 3 --n 1008 --zero-sums --to code.alist",
-       join({point_options(Parameter::Use::instance),
+       join({point_options(Calculation::instance),
              {{"--graph-seed", "N",
                "The same seed gives every command the same instance (default: 1)", "Instance"},
               {"--truth", "FILE", "Write the planted states here, as CSV", "Output"}},

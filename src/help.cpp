@@ -24,6 +24,7 @@ std::string help_of(const Command& command) {
                                                           {"Options", std::string(help_entry)}};
   std::string positionals;
   for (const Option& option : command.options) {
+    if (option.hidden) continue;
     auto group = std::ranges::find(groups, option.group, [](const auto& one) { return one.first; });
     if (group == groups.end()) group = groups.insert(group, {option.group, ""});
     group->second += entry(option.name + " " + option.value, option.help);

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cavity/errors.hpp"
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
 
@@ -87,9 +87,9 @@ ReadOptions read_read_options(const Arguments& arguments) {
   return options;
 }
 
-std::vector<Option> instance_options() {
+std::vector<Option> instance_options(Calculation calculation) {
   const std::string group = "Instance";
-  std::vector<Option> point = point_options(Parameter::Use::instance);
+  std::vector<Option> point = point_options(calculation);
   std::ranges::find(point, "--couplings", &Option::name)->spell = [](const Arguments& arguments,
                                                                      const std::string& text) {
     return text.empty() && arguments.text("--graph") ? "the graph's weights" : text;
@@ -113,14 +113,13 @@ std::vector<Option> instance_options() {
         {"--local-marginals", "FILE", "Write that marginal, as CSV", "Output"}}});
 }
 
-InstanceRequest read_instance_request(Arguments arguments) {
+InstanceRequest read_instance_request(const Arguments& arguments) {
   const bool factors = arguments.text("--factors").has_value();
   if (factors && arguments.text("--graph"))
     throw InputError("--graph and --factors are two instances; give one");
   if (arguments.text("--graph-columns") && !arguments.text("--graph"))
     throw InputError("--graph-columns needs --graph");
-  if (factors) arguments.given.try_emplace("model", "factors");
-  InstanceRequest request{read_points(arguments, Parameter::Use::instance),
+  InstanceRequest request{read_points(arguments, factors ? name_of(Factors{}) : ""),
                           {.graph_seed = read_seed(arguments, "--graph-seed"),
                            .instances = arguments.small_integer("--instances").value_or(1)}};
   const std::string option = factors ? "--factors" : "--graph";
@@ -143,7 +142,11 @@ InstanceRequest read_instance_request(Arguments arguments) {
 int report_inferences(const Arguments& arguments, const Report& report, std::span<const Row> rows,
                       std::span<const Inference> results) {
   const int status = report.finish(rows);
-  if (report.lacks_details()) return status;
+  const auto stopped = [](const Inference& one) {
+    return one.status == Status::interrupted && one.marginals.empty();
+  };
+  if (report.lacks_details() || (!results.empty() && std::ranges::all_of(results, stopped)))
+    return status;
   for (const auto& [option, write] : {std::pair{"--marginals", &write_marginals},
                                       {"--factor-marginals", &write_factor_marginals},
                                       {"--local-marginals", &write_local_marginals}}) {

@@ -15,14 +15,14 @@ FileFormat read_file_format(const Arguments& arguments, const std::string& optio
 ReadOptions read_read_options(const Arguments& arguments);
 
 /// What `bp` and `exact` share.
-std::vector<Option> instance_options();
+std::vector<Option> instance_options(Calculation calculation = Calculation::instance);
 
 struct InstanceRequest {
   std::vector<Point> points;
   InstanceOptions on;
 };
 /// Also checks that the files of marginals can be written.
-InstanceRequest read_instance_request(Arguments arguments);
+InstanceRequest read_instance_request(const Arguments& arguments);
 
 class Report;
 /// Writes the rows and the marginals, and returns the exit status.

@@ -28,6 +28,7 @@ const CLI::App* declare(CLI::App& app, const Command& command) {
   }
   CLI::App& parser = *parent->add_subcommand(command.name.substr(space + 1));
   for (const Option& option : command.options) {
+    if (option.name.starts_with("--")) known_options().insert(option.name);
     if (option.value.empty()) {
       parser.add_flag(option.name)->disable_flag_override();
     } else {
@@ -95,7 +96,7 @@ int run(int argc, char** argv) {
 }
 
 int complain(const char* message, int status) {
-  if (reports_failure()) std::cerr << "cavity: " << message << '\n';
+  if (reports_failure()) std::cerr << "cavity: " << spell_options(message) << '\n';
   return status;
 }
 

@@ -8,42 +8,20 @@
 #include <filesystem>
 
 #include "cavity/errors.hpp"
-#include "cavity/text.hpp"
 #include "cavity/threshold.hpp"
+#include "host/io/text.hpp"
 
 namespace cavity::program {
 namespace {
 
 std::string option_name(const Parameter& parameter) { return fmt::format("--{}", parameter.name); }
 
-/// What `read` makes of the file that the option names; nothing if it is not given.
-template <class Contents>
-Contents read_file(const Arguments& arguments, const std::string& option,
-                   Contents (*read)(const std::filesystem::path&, const Notice&)) {
-  const std::optional<std::string> name = arguments.text(option);
-  return name ? naming(option, [&] { return read(*name, arguments.notice()); }) : Contents();
-}
-
 DegreeLaw read_law(const Arguments& arguments, const std::string& option) {
   const std::optional<std::string> text = arguments.text(option);
   std::error_code ignored;
-  if (text && !std::filesystem::exists(*text, ignored)) return parse_degree_law(*text, option);
-  return read_file(arguments, option, read_degree_law);
-}
-
-std::vector<double> read_priors(const Arguments& arguments) {
-  const std::optional<std::string> text = arguments.text("--priors");
   if (!text) return {};
-  std::vector<double> priors;
-  for (const std::string_view word : split(*text, ",")) {
-    const std::optional<double> prior = parse_number(word);
-    if (!prior) {
-      throw InputError(
-          fmt::format("--priors takes a probability per state, as in 0.3,0.7, not '{}'", *text));
-    }
-    priors.push_back(*prior);
-  }
-  return priors;
+  if (!std::filesystem::exists(*text, ignored)) return parse_degree_law(*text, option);
+  return naming(option, [&] { return read_degree_law(*text, arguments.notice()); });
 }
 
 std::vector<double> read_values(const Parameter& parameter, const std::string& text) {
@@ -57,44 +35,13 @@ std::vector<double> read_values(const Parameter& parameter, const std::string& t
 }
 
 Option option_of(const Parameter& parameter) {
-  constexpr std::array values{"INTEGERS", "NUMBERS", "", "NAMES"};
+  constexpr std::array values{"INTEGERS", "NUMBERS", "", "NAMES", "FILE", "LIST"};
+  const char* group = parameter.of_ensemble
+                          ? "Ensemble"
+                          : "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)";
   return {option_name(parameter), values.at(static_cast<std::size_t>(parameter.type)),
-          std::string(parameter.help),
-          parameter.owner == Parameter::Owner::model
-              ? "Model (a number may be a list 5,7,10 or a range 0.2:0.3:11)"
-              : "Ensemble",
+          std::string(parameter.help), parameter.type >= Parameter::Type::file ? "Tables" : group,
           std::string(parameter.usual)};
-}
-
-std::vector<std::string> models_for(Parameter::Use use) {
-  return use == Parameter::Use::tree ? model_names() : instance_model_names();
-}
-
-/// The model with its tables, and none of its numbers yet.
-Model read_model(const Arguments& arguments, Parameter::Use use) {
-  const std::vector<std::string> models = models_for(use);
-  const std::optional<std::string> word = arguments.text("model");
-  if (!word) throw InputError(fmt::format("name a model: {}", fmt::join(models, ", ")));
-  const std::string& name = models[choose("the model", *word, models)];
-  for (const auto& [option, owners] : {std::pair<std::string, std::string>{"--matrix", "channel"},
-                                       {"--kernels", "channel"},
-                                       {"--affinity", "sbm"},
-                                       {"--priors", "channel and sbm"}}) {
-    if (arguments.text(option) && owners.find(name) == std::string::npos) {
-      throw InputError(fmt::format("{} applies to {}, not to {}", option, owners, name));
-    }
-  }
-  if (name == "channel") {
-    const auto kernels =
-        +[](const std::filesystem::path& file, const Notice&) { return read_kernels(file); };
-    return Channel{read_file(arguments, "--matrix", read_matrix),
-                   read_file(arguments, "--kernels", kernels), read_priors(arguments)};
-  }
-  if (name == "sbm") {
-    return BlockModel{.affinity = read_file(arguments, "--affinity", read_affinity),
-                      .priors = read_priors(arguments)};
-  }
-  return {name};
 }
 
 }  // namespace
@@ -112,49 +59,68 @@ std::vector<Option> without(std::vector<Option> options, const std::vector<std::
 }
 
 std::vector<Option> parameter_options(const std::vector<std::string_view>& names) {
+  const std::vector<Parameter> all = parameters();
   std::vector<Option> options;
-  for (const Parameter& parameter : parameters()) {
-    if (std::ranges::count(names, parameter.name) > 0) options.push_back(option_of(parameter));
-  }
+  options.reserve(names.size());
+  for (const std::string_view name : names)
+    options.push_back(option_of(*std::ranges::find(all, name, &Parameter::name)));
   return options;
 }
 
-std::vector<Option> point_options(Parameter::Use use) {
-  const std::string ensemble = "Ensemble";
+std::vector<Option> point_options(Calculation calculation) {
   std::vector<Option> options{
-      {"model", "NAME", fmt::to_string(fmt::join(models_for(use), ", ")), "Positionals"}};
-  for (const Parameter& parameter : parameters()) {
-    if (parameter.use == Parameter::Use::any || parameter.use == use)
-      options.push_back(option_of(parameter));
+      {"model", "NAME", fmt::to_string(fmt::join(model_names(calculation), ", ")), "Positionals"}};
+  // The others are read too, so that the library can say where they apply.
+  for (const bool hidden : {false, true}) {
+    for (const Parameter& parameter : parameters(hidden ? Calculation::any : calculation)) {
+      const auto known = std::ranges::find(options, option_name(parameter), &Option::name);
+      if (known == options.end()) {
+        options.emplace_back(option_of(parameter)).hidden = hidden;
+      } else if (!hidden) {
+        known->help += fmt::format(". {}", parameter.help);
+      }
+    }
   }
-  const std::string tables = "Tables";
-  return join({options,
-               {{"--degrees", "LAW", "The graph's degree law: 2:0.5,3:0.5 or a file", ensemble},
-                {"--offspring", "LAW", "The tree's offspring law: 1:0.5,3:0.5 or a file", ensemble},
-                {"--matrix", "FILE", "A channel, with a row per parent state", tables},
-                {"--kernels", "FILE", "A mixture of one-to-many kernels, in TOML", tables},
-                {"--affinity", "FILE",
-                 "A block model: n times the chance of an edge between two groups", tables},
-                {"--priors", "LIST", "The groups' sizes, or the root's law for a channel: 0.3,0.7",
-                 tables}}});
+  return join(
+      {options,
+       {{"--degrees", "LAW", "The graph's degree law: 2:0.5,3:0.5 or a file", "Ensemble"},
+        {"--offspring", "LAW", "The tree's offspring law: 1:0.5,3:0.5 or a file", "Ensemble"}}});
 }
 
-std::vector<Point> read_points(const Arguments& arguments, Parameter::Use use) {
-  const Point base{read_model(arguments, use),
-                   {.degrees = read_law(arguments, "--degrees"),
-                    .offspring = read_law(arguments, "--offspring")}};
+std::vector<Point> read_points(const Arguments& arguments, const std::string& usual_model) {
+  Model model = named_model(arguments);
+  if (model.name.empty()) model.name = usual_model;
+  if (model.name.empty()) throw InputError("name a model; --help lists them");
+  // The model's own come first, and in its order.
+  std::vector<Parameter> all = parameters(model);
+  std::ranges::copy(parameters(), std::back_inserter(all));
+  Texts tables;
   std::vector<ScanAxis> axes;
-  for (const Parameter& parameter : parameters()) {
+  for (const Parameter& parameter : all) {
     const std::optional<std::string> text = arguments.text(option_name(parameter));
-    if (!text) continue;
-    axes.emplace_back(parameter.name, read_values(parameter, *text));
+    if (!text || std::ranges::count(axes, parameter.name, &ScanAxis::first) > 0) continue;
+    if (parameter.type >= Parameter::Type::file) {
+      tables.emplace(parameter.name, *text);
+    } else {
+      axes.emplace_back(parameter.name, read_values(parameter, *text));
+    }
   }
-  return scan(base, axes);
+  return scan({read_model(model.name, tables, arguments.notice()),
+               {.degrees = read_law(arguments, "--degrees"),
+                .offspring = read_law(arguments, "--offspring")}},
+              axes);
 }
 
-std::vector<Point> read_points_of(const std::string& model, Arguments arguments) {
-  arguments.given["model"] = model;
-  return read_points(arguments, Parameter::Use::instance);
+std::string first_model_for(const Arguments& arguments, Calculation calculation) {
+  for (const std::string& name : model_names(calculation)) {
+    const std::vector<Parameter> own = parameters({name});
+    const auto fits = [&](const Parameter& one) {
+      return !arguments.text(option_name(one)) ||
+             std::ranges::count(own, one.name, &Parameter::name) > 0;
+    };
+    if (std::ranges::all_of(parameters(), fits)) return name;
+  }
+  return {};
 }
 
 Model named_model(const Arguments& arguments) {

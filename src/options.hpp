@@ -15,14 +15,16 @@ namespace cavity::program {
 std::vector<Option> join(std::initializer_list<std::vector<Option>> groups);
 std::vector<Option> without(std::vector<Option> options, const std::vector<std::string>& names);
 
-/// For a command that has one model: some of its parameters, and the grid that they give.
+/// For a command that has one model: some of its parameters.
 std::vector<Option> parameter_options(const std::vector<std::string_view>& names);
-std::vector<Point> read_points_of(const std::string& model, Arguments arguments);
 
 /// The model and the ensemble.
-std::vector<Option> point_options(Parameter::Use use = Parameter::Use::tree);
-std::vector<Point> read_points(const Arguments& arguments,
-                               Parameter::Use use = Parameter::Use::tree);
+std::vector<Option> point_options(Calculation calculation);
+std::vector<Point> read_points(const Arguments& arguments, const std::string& usual_model = {});
+/// The first model that takes all the parameters that are given.
+std::string first_model_for(const Arguments& arguments, Calculation calculation);
+/// The name of a typed model.
+inline std::string name_of(const Model& model) { return model.name; }
 
 /// Runs `read`, and puts the option before the message of its InputError.
 template <class Read>

@@ -7,7 +7,7 @@ namespace cavity::program {
 namespace {
 
 int run(const Arguments& arguments) {
-  const std::vector<Point> points = read_points_of("xorsat", arguments);
+  const std::vector<Point> points = read_points(arguments, name_of(Xorsat{}));
   Report report(arguments, {"--dump"});
   if (arguments.text("--samples") && arguments.text("--replicas"))
     throw InputError("--replicas is another name for --samples; give one");

@@ -10,7 +10,7 @@
 #include <iostream>
 
 #include "cavity/errors.hpp"
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 
 namespace cavity::program {
 namespace {

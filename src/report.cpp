@@ -1,11 +1,14 @@
 #include "src/report.hpp"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
 
 #include "cavity/errors.hpp"
+#include "host/io/text.hpp"
 #include "src/cluster.hpp"
 #include "src/formats.hpp"
 #include "src/gnuplot.hpp"
@@ -19,11 +22,22 @@ bool is_ok(const Row& row) {
   return status == row.end() || status->second == Cell(to_string(Status::ok));
 }
 
+/// The terminal's width; without one, COLUMNS or 80.
+std::size_t table_width() {
+  winsize size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) return size.ws_col;
+  const char* given = std::getenv("COLUMNS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  return static_cast<std::size_t>(
+      std::clamp(parse_number(given != nullptr ? given : "").value_or(80), 1.0, 1e6));
+}
+
 }  // namespace
 
 std::vector<Option> output_options() {
   const std::string group = "Output";
   return {{"--format", "NAME", "table (default), csv or json", group},
+          {"--columns", "NAMES",
+           "The columns to print, or all (a table leaves out empty ones and bookkeeping)", group},
           {"--output", "FILE", "Write the results here; .csv and .json imply their format", group},
           {"--force", "", "Replace files that exist", group},
           {"--quiet", "", "Nothing on standard error but errors", group}};
@@ -149,8 +163,17 @@ void Report::save_finished_rows() {
   next_save_ = now + 10 * (Clock::now() - now);
 }
 
-std::string Report::text_of(std::span<const Row> rows) const {
-  if (format_ != Format::json) return format_ == Format::csv ? to_csv(rows) : to_table(rows);
+std::string Report::text_of(std::span<const Row> rows, std::string* column_error) const {
+  const std::optional<std::string> names = arguments_.text("--columns");
+  std::vector<Row> chosen;
+  try {
+    if (names && names != "all") rows = chosen = with_columns(rows, split(*names, ","));
+  } catch (const InputError& error) {
+    // A slip must not cost the results, so they are written whole.
+    if (column_error != nullptr) *column_error = error.what();
+  }
+  if (format_ == Format::csv) return to_csv(rows);
+  if (format_ == Format::table) return to_table(rows, table_width(), names.has_value());
   return to_json({{"version", version()},
                   {"command", arguments_.command_line},
                   {"seed", seed_},
@@ -178,7 +201,8 @@ int Report::finish(std::span<const Row> rows, const std::vector<std::span<const 
     std::cerr << footer();
     wait_for_relay();
   }
-  const std::string text = text_of(rows);
+  std::string column_error;
+  const std::string text = text_of(rows, &column_error);
   if (!file_ && !(std::cout << text << std::flush)) throw Error("cannot write to standard output");
   try {
     if (file_) save(arguments_, *file_, text);
@@ -199,6 +223,7 @@ int Report::finish(std::span<const Row> rows, const std::vector<std::span<const 
     save(arguments_, *plot_,
          render(figure ? figure() : scan_figure(rows), title_of(arguments_, rows), *plot_));
   if (!is_relayed()) std::cerr << footer();
+  if (!column_error.empty()) throw InputError(column_error);
   return status;
 }
 

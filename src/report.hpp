@@ -54,7 +54,8 @@ class Report {
  private:
   enum class Format : std::uint8_t { table, csv, json };
 
-  [[nodiscard]] std::string text_of(std::span<const Row> rows) const;
+  [[nodiscard]] std::string text_of(std::span<const Row> rows,
+                                    std::string* column_error = nullptr) const;
   [[nodiscard]] std::string footer() const;
   std::vector<std::size_t> recall(std::span<const Row> points, bool details);
   void save_finished_rows();

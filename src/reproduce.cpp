@@ -1,6 +1,6 @@
 #include "cavity/reproduce.hpp"
 
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
 

@@ -1,5 +1,5 @@
 #include "cavity/symmetric.hpp"
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
 
@@ -53,7 +53,7 @@ Command rs_command() {
           "  cavity rs potts --q 10 --degree 3 --beta 2 --start free,plus\n"
           "  cavity rs ksat --arity 3 --alpha 3:4:5\n"
           "  cavity rs ldpc --degree 3 --arity 6 --medium bsc --noise 0.08,0.09",
-          join({point_options(),
+          join({point_options(Calculation::replica_symmetric),
                 {{"--start", "NAMES",
                   "The leaves: free, plus, or auto (default) for the solution that a graph is in",
                   "Options", "auto"},

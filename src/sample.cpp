@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 #include "src/instances.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
@@ -71,7 +71,7 @@ Command sample_command() {
       "  cavity sample coloring --q 5 --poisson 6 --n 1000 --dynamics metropolis",
       without(
           join(
-              {instance_options(),
+              {instance_options(Calculation::sampling),
                {{"--dynamics", "NAME", "heat-bath (default) or metropolis", group, "heat-bath"},
                 {"--start", "NAME",
                  "random, ordered or planted (default: half random, half ordered)", group, "auto"},
@@ -88,8 +88,7 @@ Command sample_command() {
                run_options(),
                plot_options()}),
           {"--factors", "--evidence", "--marginals", "--factor-marginals", "--local",
-           "--local-marginals", "--population", "--matrix", "--kernels", "--affinity", "--priors",
-           "--cin", "--cout", "--noise", "--arity", "--zero-sums"}),
+           "--local-marginals", "--population", "--zero-sums"}),
       run};
 }
 

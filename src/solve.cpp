@@ -10,7 +10,7 @@ namespace cavity::program {
 namespace {
 
 int run(const Arguments& arguments) {
-  const std::vector<Point> points = read_points_of("xorsat", arguments);
+  const std::vector<Point> points = read_points(arguments, name_of(Xorsat{}));
   const std::optional<std::string> file = arguments.text("file");
   const bool sized = !points.front().model.values.empty() || !points.front().ensemble.empty();
   if (file.has_value() == sized)

@@ -4,17 +4,17 @@
 
 #include "cavity/bounds.hpp"
 #include "cavity/errors.hpp"
-#include "cavity/text.hpp"
 #include "cavity/xorsat.hpp"
+#include "host/io/text.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
 
 namespace cavity::program {
 namespace {
 
-int run_variational(Arguments arguments) {
-  arguments.given.try_emplace("model", arguments.text("--matrix") ? "channel" : "potts");
-  const std::vector<Point> points = read_points(arguments);
+int run_variational(const Arguments& arguments) {
+  const std::vector<Point> points =
+      read_points(arguments, first_model_for(arguments, Calculation::reconstruction));
   const std::optional<std::string> text = arguments.text("--mu");
   const std::vector<double> mu = text ? parse_scan(*text, "--mu") : std::vector<double>();
   const Report report(arguments);
@@ -38,7 +38,7 @@ int run_curie_weiss(const Arguments& arguments) {
     throw InputError("--histogram needs --n");
   std::vector<Row> rows;
   std::vector<Row> histogram;
-  const std::vector<Point> points = read_points_of("ising", arguments);
+  const std::vector<Point> points = read_points(arguments, name_of(Ising{}));
   const bool with_law = arguments.text("--histogram") ||
                         (arguments.text("--plot") && points.size() == 1 && arguments.text("--n"));
   for (const Point& point : points) {
@@ -55,7 +55,7 @@ int run_tree(const Arguments& arguments, bool finite) {
     throw InputError("--tree-depth is needed: the generations below the root");
   const Report report(arguments);
   std::vector<Row> rows;
-  for (const Point& point : read_points_of("ising", arguments))
+  for (const Point& point : read_points(arguments, name_of(Ising{})))
     rows.push_back(to_row(regular_tree(point.model, point.ensemble)));
   return report.finish(rows);
 }
@@ -64,7 +64,7 @@ int run_annealed(const Arguments& arguments) {
   const std::vector<double> shares = parse_scan(arguments.text("--u").value_or("0:1:21"), "--u");
   const Report report(arguments);
   std::vector<Row> rows;
-  for (const Point& point : read_points_of("ising", arguments)) {
+  for (const Point& point : read_points(arguments, name_of(Ising{}))) {
     for (const double u : shares) rows.push_back(to_row(annealed(point.model, point.ensemble, u)));
   }
   return report.finish(rows);
@@ -81,7 +81,7 @@ int arity_of(const Point& point) {
 int run_xorsat(const Arguments& arguments) {
   const Report report(arguments);
   std::vector<Row> rows;
-  for (const Point& point : read_points_of("xorsat", arguments)) {
+  for (const Point& point : read_points(arguments, name_of(Xorsat{}))) {
     const int arity = arity_of(point);
     const std::optional<double> alpha = point.get("alpha");
     rows.push_back(to_row(xorsat_constants(arity),
@@ -95,7 +95,7 @@ int run_peeling(const Arguments& arguments) {
   const std::vector<double> times = text ? parse_scan(*text, "--theta") : std::vector<double>();
   const Report report(arguments);
   std::vector<Row> rows;
-  for (const Point& point : read_points_of("xorsat", arguments)) {
+  for (const Point& point : read_points(arguments, name_of(Xorsat{}))) {
     for (const PeelingState& state : peeling_trajectory(arity_of(point), point.get("alpha"), times))
       rows.push_back(to_row(state));
   }
@@ -106,7 +106,7 @@ Command variational_command() {
   return {"theory variational", "The complexity of the trial laws behind the variational bound",
           "  cavity theory variational potts --q 4 --children 9 --eps 0.995\n"
           "  cavity theory variational coloring --q 6 --children 18,19 --mu 0:0.3:31",
-          join({point_options(),
+          join({point_options(Calculation::reconstruction),
                 {{"--mu", "NUMBERS",
                   "The weight off the likeliest state (default: 21 points from 0 to 1 - 1/q)",
                   "Options"}},

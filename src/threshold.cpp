@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 #include "src/options.hpp"
 #include "src/report.hpp"
 
@@ -49,7 +49,7 @@ int run(const Arguments& arguments) {
   std::vector<Row> branches;
   // A plot shows the branches, unless it has a number to draw the thresholds against.
   const auto same_numbers = [&](const Point& point) {
-    return std::ranges::all_of(parameters(), [&](const Parameter& one) {
+    return std::ranges::all_of(parameters(point.model), [&](const Parameter& one) {
       return one.type > Parameter::Type::real || point.get(one.name) == points[0].get(one.name);
     });
   };
@@ -86,7 +86,7 @@ Command threshold_command() {
       "  cavity threshold ising --couplings pm --field 0.2 --poisson 3 --kind spin-glass\n"
       "  cavity threshold ldpc --degree 3 --arity 6 --medium bec,bsc,awgn\n"
       "  cavity threshold channel --matrix channel.csv --children 3",
-      join({point_options(),
+      join({point_options(Calculation::threshold),
             {{"--kind", "KINDS",
               fmt::format("One or more of {} (default: the first, which the last also names)",
                           fmt::join(kind_names(), ", ")),

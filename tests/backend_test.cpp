@@ -1,8 +1,8 @@
 // Every backend against truth that shares no code with it.
 #include <array>
 
-#include "host/limit/relaxation.hpp"
-#include "host/population/statistics.hpp"
+#include "host/numerics/statistics.hpp"
+#include "host/trees/limit/relaxation.hpp"
 #include "tests/support/enumeration.hpp"
 #include "tests/support/finite_depth.hpp"
 #include "tests/support/support.hpp"
@@ -25,11 +25,11 @@ class Truth : public OnBackend {
   }
 
   /// Without the redraw, `reference` has more bias and more noise where Ψ is small.
-  static Fields stationary(const Problem& problem, std::uint32_t warmup,
-                           std::uint32_t reference_members = 2048) {
+  static Means stationary(const Problem& problem, std::uint32_t warmup,
+                          std::uint32_t reference_members = 2048) {
     const kernels::Schedule schedule{warmup, 1, 32, 4};
     const std::uint32_t members = GetParam() == Backend::reference ? reference_members : 2048;
-    return mean_fields(
+    return replica_means(
         run_tasks({.backend = GetParam()}, replica_tasks(problem, 12, members, schedule, Key())), 0,
         1);
   }
@@ -87,10 +87,10 @@ TEST_P(Truth, StationaryValues) {
                                                       {4, 9, 0.995, 0.6193, 32U},
                                                       {3, 6, 0.97, 0.5095, 32U},
                                                       {3, 20, 0.49, 0.2898, 32U}}) {
-    const Fields fields = stationary(problem_of(Potts{.q = q, .eps = eps}, Children{children}),
-                                     warmup, children == 2 ? 16384 : 4096);
-    EXPECT_TRUE(agrees(fields[kernels::field::order], psi, 2.5e-4)) << q << " " << children;
-    EXPECT_LT(fields[kernels::field::order].error, 2e-3);
+    const Means fields = stationary(problem_of(Potts{.q = q, .eps = eps}, Children{children}),
+                                    warmup, children == 2 ? 16384 : 4096);
+    EXPECT_TRUE(agrees(fields[kernels::column::order], psi, 2.5e-4)) << q << " " << children;
+    EXPECT_LT(fields[kernels::column::order].error, 2e-3);
     EXPECT_TRUE(estimators_agree(fields));
   }
 }
@@ -101,7 +101,8 @@ TEST_P(Truth, TheControlVariateHasMeanZero) {
   for (const Problem& problem : {problem_of(Potts{.q = 5, .eps = 0.23}, Children{2}),
                                  problem_of(Potts{.q = 9, .eps = 0.7}, Children{20}),
                                  problem_of(Potts{.q = 3, .eps = 0.9}, Poisson{8})}) {
-    const Estimate variate = stationary(problem, 8, 1024)[field_of(observable::variate)];
+    const Estimate variate =
+        stationary(problem, 8, 1024)[problem.rule.column_named("variate").value_or(-1)];
     EXPECT_TRUE(agrees(variate, 0));
     EXPECT_GT(variate.error, 0);
     EXPECT_LT(variate.error, 0.01);
@@ -112,12 +113,12 @@ TEST_P(Truth, TheComplexityChangesAsItsConjugatesSay) {
   // Simpson's rule over three fixed points, for dΣ = −scale × conjugate × d(parameter).
   const auto expect_consistent = [](const std::array<Problem, 3>& problems, int conjugate,
                                     double scale_times_span) {
-    std::vector<Fields> points;
+    std::vector<Means> points;
     points.reserve(problems.size());
     for (const Problem& problem : problems) points.push_back(stationary(problem, 16, 1024));
-    const auto g = [&](int i) { return points[i][field_of(conjugate)]; };
-    const Estimate first = points[0][field_of(observable::complexity)];
-    const Estimate last = points[2][field_of(observable::complexity)];
+    const auto g = [&](int i) { return points[i][column_of(conjugate)]; };
+    const Estimate first = points[0][column_of(observable::complexity)];
+    const Estimate last = points[2][column_of(observable::complexity)];
     const Estimate change{last.value - first.value, std::hypot(first.error, last.error)};
     const double weight = scale_times_span / 6;
     EXPECT_TRUE(agrees(change, -weight * (g(0).value + 4 * g(1).value + g(2).value),
@@ -143,7 +144,7 @@ TEST_P(Truth, TheComplexityChangesAsItsConjugatesSay) {
 
 TEST_P(Truth, OnlyAConstraintFreezesAMember) {
   // The frozen fraction solves f = (1 − exp(−c f / 3))³.
-  const int frozen = field_of(observable::frozen);
+  const int frozen = column_of(observable::frozen);
   EXPECT_EQ(stationary(problem_of(Coloring{4}, Poisson{9.15}), 64)[frozen].value, 0);
   EXPECT_TRUE(agrees(stationary(problem_of(Coloring{4}, Poisson{9.7}), 32)[frozen], 0.7738, 5e-5));
   const Potts cold{.q = 4, .beta = 1000, .antiferro = true};

@@ -122,7 +122,7 @@ TEST_P(Propagation, DampsWhatWouldOscillate) {
     const Inference found = solve(model, graph, {.on = {.keep_marginals = true}});
     EXPECT_EQ(found.status, Status::ok);
     const Problem tree = problem_of(model, Degree{degree});
-    EXPECT_NEAR(found.marginals.at(0), tree.broadcast(tree.control).law[0], 1e-5);
+    EXPECT_NEAR(found.marginals.at(0), tree.facts.broadcast(tree.control).law[0], 1e-5);
   }
 }
 

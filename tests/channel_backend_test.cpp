@@ -1,6 +1,6 @@
 // General channels, constraints and side information on every backend, against enumeration.
-#include "host/limit/relaxation.hpp"
-#include "host/population/statistics.hpp"
+#include "host/numerics/statistics.hpp"
+#include "host/trees/limit/relaxation.hpp"
 #include "tests/support/channels.hpp"
 #include "tests/support/support.hpp"
 
@@ -33,10 +33,10 @@ class Channels : public OnBackend {
     }
   }
 
-  static Fields stationary(const Problem& problem, std::uint32_t members) {
-    return mean_fields(run_tasks({.backend = GetParam()},
-                                 replica_tasks(problem, 8, members, {24, 1, 16, 4}, Key())),
-                       0, 1);
+  static Means stationary(const Problem& problem, std::uint32_t members) {
+    return replica_means(run_tasks({.backend = GetParam()},
+                                   replica_tasks(problem, 8, members, {24, 1, 16, 4}, Key())),
+                         0, 1);
   }
 };
 
@@ -105,10 +105,10 @@ TEST_P(Channels, SideInformationMatchesEnumeration) {
 }
 
 TEST_P(Channels, StayStableWhereNoiseWouldGrowFiveFold) {
-  const Fields fields =
+  const Means fields =
       stationary(problem_of(Channel{.matrix = potts_matrix(3, 0.49)}, Children{20}), 1024);
-  EXPECT_TRUE(agrees(fields[kernels::field::order], 0.2898, 2.5e-4));
-  EXPECT_LT(fields[kernels::field::order].error, 2e-3);
+  EXPECT_TRUE(agrees(fields[kernels::column::order], 0.2898, 2.5e-4));
+  EXPECT_LT(fields[kernels::column::order].error, 2e-3);
   EXPECT_TRUE(estimators_agree(fields));
   // Here the children's law is far from uniform, and balancing must allow for that.
   EXPECT_TRUE(estimators_agree(stationary(problem_of(HardCore{100}, Children{49}), 512)));

@@ -105,7 +105,7 @@ TEST(ChannelTables, RefuseWhatHasNoMeaningOrIsTooLarge) {
   EXPECT_TRUE(mentions(refusal(Channel{.matrix = {{1, 0}, {0.5, 0.5}}, .priors = {0.5, 0.5}}),
                        "reducible"));
   EXPECT_TRUE(
-      mentions(refusal(Channel{.matrix = flip, .priors = {0.5, 0.4}}), "--priors sum to 0.9"));
+      mentions(refusal(Channel{.matrix = flip, .priors = {0.5, 0.4}}), "`priors` sum to 0.9"));
   EXPECT_TRUE(
       mentions(refusal(Channel{.kernels = {{0.5, flip}, {0.4, flip}}}), "weights sum to 0.9"));
   EXPECT_TRUE(

@@ -11,10 +11,10 @@ digest() {
   cmake -DOUTPUT=digest -DNAME=D -DINPUTS="$work/kernels" "$@" -P "$root/cmake/Digest.cmake" && cat digest
 }
 first=$(digest)
-sed -i '1s,//,//   Reworded:,; s/^  return/    return/' kernels/rules/potts.hpp
+sed -i '1s,//,//   Reworded:,; s/^  return/    return/' kernels/population/rules/potts.hpp
 [[ $(digest) == "$first" ]]
 [[ $(digest -DSALT=-ffast-math) != "$first" ]]
-for file in rules/potts.hpp cpu/driver.cpp cuda/bp.cu; do
+for file in population/rules/potts.hpp population/cpu_driver.cpp bp/cuda_driver.cu; do
   before=$(digest)
   sed -i '0,/= 0;/s//= 1;/' kernels/$file
   [[ $(digest) != "$before" ]]

@@ -1,8 +1,9 @@
 // The drivers of `cpu` and `cuda`: any rule, any batch, and the same bits.
-#include "kernels/cpu/driver.hpp"
-#include "host/limit/relaxation.hpp"
-#include "host/population/statistics.hpp"
+#include "host/engine/ledger/saved.hpp"
+#include "host/numerics/statistics.hpp"
+#include "host/trees/limit/relaxation.hpp"
 #include "kernels/cpu/machine.hpp"
+#include "kernels/population/job.hpp"
 #include "tests/support/channels.hpp"
 #include "tests/support/support.hpp"
 
@@ -17,7 +18,7 @@ class Driver : public OnBackend {
  protected:
   static Estimate order_after(const Problem& problem, std::uint32_t generations) {
     const auto tasks = replica_tasks(problem, 12, 2048, {generations, 1, 24, 1}, Key());
-    return mean_fields(run_tasks({.backend = GetParam()}, tasks), 0, 1)[kernels::field::order];
+    return replica_means(run_tasks({.backend = GetParam()}, tasks), 0, 1)[kernels::column::order];
   }
 };
 
@@ -33,6 +34,28 @@ TEST_P(Driver, RunsAScalarRule) {
   const Estimate found = order_after(toy_problem(Toy::quorum, 2, 0, {Poisson{4}}), 24);
   EXPECT_TRUE(agrees(found, core));
   EXPECT_LT(found.error, 3e-3);
+}
+
+TEST_P(Driver, GoesOnFromAnEarlierPopulation) {
+  const auto core = [](double x) { return 1 - std::exp(-3 * x) * (1 + 3 * x); };
+  const Problem problem = toy_problem(Toy::quorum, 2, 0, {Poisson{3}});
+  Task task = make_task(problem, 1U << 14, {.warmup = 1}, Key(1));
+  task.job.keep_state = true;
+  const RunOptions here{.backend = GetParam()};
+  task.job.start = run_tasks(here, {task}).front().state;
+  EXPECT_EQ(task.job.start->device.has_value(), GetParam() == Backend::cuda);
+  task.job.key = 2;
+  const kernels::Trace later = run_tasks(here, {task}).front();
+  EXPECT_NEAR(later.mean(kernels::column::order), core(core(core(core(1)))), 0.02);
+
+  // The same on the other backend, and from a state that has been through a checkpoint.
+  EXPECT_EQ(run_tasks({.backend = Backend::cpu}, {task}).front().records, later.records);
+  const Key key = key_of(task.job);
+  task.job.start = decode<kernels::Trace>(encode(kernels::Trace{.state = task.job.start})).state;
+  EXPECT_EQ(run_tasks(here, {task}).front().records, later.records);
+  EXPECT_EQ(key_of(task.job).bits(), key.bits());
+  task.job.start = later.state;
+  EXPECT_NE(key_of(task.job).bits(), key.bits());
 }
 
 TEST_P(Driver, RunsATwoStageRule) {
@@ -115,7 +138,7 @@ std::vector<Trace> run_alone(const std::vector<Task>& tasks, int threads,
   std::vector<Trace> traces;
   for (const Task& task : tasks) {
     const kernels::Job* job = &task.job;
-    traces.push_back(kernels::cpu::run({&job, 1}, threads, set, [] { return false; }).front());
+    traces.push_back(kernels::run_on_cpu({&job, 1}, threads, set, [] { return false; }).front());
   }
   return traces;
 }
@@ -160,7 +183,7 @@ TEST_P(Driver, RefusesAPopulationThatCannotFit) {
                 {.run = {.backend = GetParam(), .population = 2'000'000'000}});
   });
   EXPECT_TRUE(mentions(message, "needs 2049 GB"));
-  EXPECT_TRUE(mentions(message, "--population"));
+  EXPECT_TRUE(mentions(message, "`population`"));
 }
 
 std::vector<Backend> drivers() {

@@ -107,9 +107,9 @@ TEST_F(FileReading, ADoubtIsRefusedAndTheUserSettlesIt) {
             "'cost' the weight?",
             {"1", "2", "cost"},
             "1-2:5 2-3:6 "},
-           {"# vartype=SPIN\n0 0 0.9\n0 1 5\n", "--fields", {"1", "2", "3"}, "0-1:5 "}}) {
+           {"# vartype=SPIN\n0 0 0.9\n0 1 5\n", "`fields`", {"1", "2", "3"}, "0-1:5 "}}) {
     EXPECT_TRUE(mentions(refusal("g.txt", text), listed));
-    EXPECT_TRUE(mentions(refusal("g.txt", text), "--graph-columns"));
+    EXPECT_TRUE(mentions(refusal("g.txt", text), "`graph-columns`"));
     EXPECT_EQ(edges_of(read("g.txt", text, {.columns = columns})), edges);
   }
   for (const auto& columns :
@@ -255,7 +255,7 @@ TEST_F(FileReading, TablesAndCodesInAnotherOrderAreRefused) {
       "2 samples"));
   EXPECT_EQ(read_evidence(folder.write("e", "2\n1 0\n0 1\n"), model), (std::vector{1, 0}));
   const std::string code = "1 3\n3 1\n3\n1 1 1\n1 2 3\n1\n1\n1\n";
-  EXPECT_TRUE(mentions(refusal("h.alist", code), "--file-format alist-checks-first"));
+  EXPECT_TRUE(mentions(refusal("h.alist", code), "`file-format` alist-checks-first"));
   EXPECT_NEAR(log_z(read("h.alist", code, {.format = FileFormat::alist_checks_first})), std::log(4),
               1e-12);
   EXPECT_NEAR(log_z(read("h.alist", code, {.format = FileFormat::alist})), 0, 1e-12);

@@ -1,5 +1,5 @@
 // Glauber dynamics and peeling on every backend, against exact answers.
-#include "host/replica/chains.hpp"
+#include "host/instances/glauber/chains.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "tests/support/instances.hpp"
 
@@ -126,7 +126,7 @@ TEST_P(Replicas, SmallRunsMatchTheCpu) {
       return true;
     });
     const auto never = [] { return false; };
-    Executor({.backend = GetParam()}).sweep(jobs, never);
+    Executor({.backend = GetParam()}).run(jobs, never);
     for (const kernels::InstructionSet set : kernels::cpu::instruction_sets()) {
       for (std::size_t i = 0; i < jobs.size(); ++i) {
         Chains::Job expected = before[i];
@@ -188,8 +188,7 @@ TEST_P(Cores, SmallRunsMatchTheCpu) {
   for (const peeling::Shape& shape :
        {peeling::Shape{1, 3, 333, 400, true}, {2, 5, 300, 410}, {3, 2, 5, 1, true}}) {
     // Room for two samples, so that a block takes several.
-    const auto found =
-        Executor({.backend = GetParam(), .memory = 16 * work_size(shape)}).peel({shape, 7, 5});
+    const auto found = Executor({.backend = GetParam()}).run(peeling::Job{shape, 7, 5, 2});
     for (const kernels::InstructionSet set : kernels::cpu::instruction_sets())
       EXPECT_EQ(found, peeling::run_on_cpu({shape, 7, 5}, 1, set));
   }

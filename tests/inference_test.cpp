@@ -1,9 +1,9 @@
 // Exact inference against a list of all configurations, and belief propagation at its extremes.
 #include <numbers>
 
-#include "host/bethe/layout.hpp"
-#include "host/bethe/matching.hpp"
-#include "host/bethe/specify.hpp"
+#include "host/instances/cases.hpp"
+#include "host/instances/propagation/layout.hpp"
+#include "host/numerics/matching.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "tests/support/instances.hpp"
 
@@ -36,6 +36,20 @@ double weight_of(const FactorGraph& graph, const std::vector<int>& x, double vio
       weight *= satisfied.at(static_cast<std::size_t>(graph.kind(factor))) ? 1 : violated;
   }
   return weight;
+}
+
+TEST(Exact, CanBeCancelledAtAnyLook) {
+  const Model model = Ising{.temperature = 2};
+  const Ensemble ring = Degree{.degree = 2, .n = 6};
+  int looks = 0;
+  const Inference whole = exact(model, ring, {}, {.cancelled = [&] { return ++looks < 0; }});
+  EXPECT_EQ(whole.log_z, exact(Ising{.beta = 0.5}, with(Degree{2}, {{"n", 6}})).log_z);
+  for (int allowed = 0; allowed < looks; ++allowed) {
+    const Inference cut =
+        exact(model, ring, {}, {.cancelled = [left = allowed]() mutable { return left-- <= 0; }});
+    EXPECT_EQ(cut.status, Status::interrupted);
+    EXPECT_FALSE(cut.log_z);
+  }
 }
 
 TEST(Exact, FactorGraphsWithCycles) {

@@ -6,14 +6,14 @@ namespace {
 
 TEST(Scan, ReadsListsAndRanges) {
   using Numbers = std::vector<double>;
-  EXPECT_EQ(parse_scan("5, 7,1e1", "--q"), (Numbers{5, 7, 10}));
-  EXPECT_EQ(parse_scan("2:4,9", "--q"), (Numbers{2, 3, 4, 9}));
-  EXPECT_EQ(parse_scan("4:2", "--q"), (Numbers{4, 3, 2}));
-  EXPECT_EQ(parse_scan("0.20:0.24:9", "--eps"),
+  EXPECT_EQ(parse_scan("5, 7,1e1", "`q`"), (Numbers{5, 7, 10}));
+  EXPECT_EQ(parse_scan("2:4,9", "`q`"), (Numbers{2, 3, 4, 9}));
+  EXPECT_EQ(parse_scan("4:2", "`q`"), (Numbers{4, 3, 2}));
+  EXPECT_EQ(parse_scan("0.20:0.24:9", "`eps`"),
             (Numbers{0.2, 0.205, 0.21, 0.215, 0.22, 0.225, 0.23, 0.235, 0.24}));
   for (const char* bad :
        {"", "nan", "inf", "1,", "0.1:0.2", "1:2:1", "1:2:2.5", "1:2:3:4", "0:1e9", "x"}) {
-    EXPECT_TRUE(mentions(message_of<InputError>([&] { parse_scan(bad, "--eps"); }), "--eps"))
+    EXPECT_TRUE(mentions(message_of<InputError>([&] { parse_scan(bad, "`eps`"); }), "`eps`"))
         << bad;
   }
 }

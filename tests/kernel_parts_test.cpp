@@ -1,8 +1,8 @@
 // The pieces that the kernels are built from.
 #include <numeric>
 
-#include "kernels/driver/layout.hpp"
-#include "kernels/driver/slots.hpp"
+#include "kernels/population/layout.hpp"
+#include "kernels/population/slots.hpp"
 #include "tests/support/support.hpp"
 
 #if __has_include(<curand_philox4x32_x.h>)

@@ -1,8 +1,8 @@
 // Fixed points and thresholds of the models beyond Potts.
 #include <numbers>
 
-#include "host/limit/fixed_point.hpp"
-#include "host/population/bisect.hpp"
+#include "host/numerics/bisect.hpp"
+#include "host/trees/limit/fixed_point.hpp"
 #include "tests/support/channels.hpp"
 #include "tests/support/support.hpp"
 
@@ -22,7 +22,27 @@ Threshold clustering(const Model& model, const Ensemble& ensemble, double tolera
 
 Broadcast broadcast_of(const Model& model, const Ensemble& ensemble) {
   const Problem problem = problem_of(model, ensemble);
-  return problem.broadcast(problem.control);
+  return problem.facts.broadcast(problem.control);
+}
+
+TEST(Models, EveryNumericParameterHasATypedField) {
+  const std::vector<Model> full{Potts{2, 0, 0, 0, true, 0, Couplings::pm, 0, 0, 0},
+                                Coloring{2, 0, 0, 0},
+                                Ising{0, 0, true, Couplings::pm, 0, 0, 0, 0, 0},
+                                HardCore{0, 0, 0, 0},
+                                Channel{{{0.9, 0.1}, {0.1, 0.9}}, {}, {}, 0, 0, 0, 0},
+                                BlockModel{2, 0, 0, {}, {}, 0, true, 0, 0, 0},
+                                Ksat{2, 0, 0, 0, 0, 0},
+                                Nae{2, 0, 0, 0, 0, 0},
+                                Xorsat{2, 0, 0, 0, 0, 0},
+                                Ldpc{2, Medium::bec, 0},
+                                Factors{0, 0}};
+  for (const Model& model : full) {
+    for (const Parameter& one : parameters(model)) {
+      const bool numeric = !one.of_ensemble && one.type < Parameter::Type::file;
+      EXPECT_EQ(model.values.contains(one.name), numeric) << model.name << one.name;
+    }
+  }
 }
 
 TEST(Models, XorsatClustersAndCondensesAtItsExactThresholds) {

@@ -28,6 +28,35 @@ class Program : public testing::Test {
   TemporaryFolder folder;
 };
 
+TEST_F(Program, TheTableFitsATerminal) {
+  unsetenv("COLUMNS");  // NOLINT(concurrency-mt-unsafe)
+  const std::string one = "rs ising --degree 3 --field 0.1 --beta 0.3";
+  for (const std::string& command : {one, one + ",0.4,0.7", one + ",0.4 --columns all"}) {
+    const std::string table = run(command).out;
+    for (const std::string_view line : split(table, "\n")) EXPECT_LE(line.size(), 80) << table;
+    for (const char* column : {"free_entropy", "stability", "status", "ising"})
+      EXPECT_NE(table.find(column), std::string::npos) << table;
+    EXPECT_EQ(table.find("population") != std::string::npos, command.ends_with("all"));
+  }
+  EXPECT_TRUE(run(one).out.starts_with("model          ising\nbeta           0.3\n"));
+  EXPECT_EQ(run(one + " --columns status,beta").out, "status  beta\nok      0.3\n");
+  EXPECT_TRUE(run(one + " --columns energy --format csv").out.starts_with("energy,energy_err\n"));
+  const Outcome slip = run(one + " --columns enrgy");
+  EXPECT_EQ(slip.status, 2);
+  EXPECT_NE(slip.out.find("energy"), std::string::npos);
+}
+
+TEST_F(Program, HelpListsOnlyWhatACommandTakes) {
+  for (const auto& [command, taken, refused] : {std::array{"sample", "--fugacity", "ksat"},
+                                                {"survey", "--arity", "--fugacity"},
+                                                {"rs", "--medium", "--reveal"},
+                                                {"reconstruct", "--reveal", "ldpc"}}) {
+    const std::string help = run(std::string(command) + " --help").out;
+    EXPECT_NE(help.find(taken), std::string::npos) << command;
+    EXPECT_EQ(help.find(refused), std::string::npos) << command;
+  }
+}
+
 TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
   for (const auto& [arguments, named] : std::vector<std::pair<std::string, std::string>>{
            {"reconstruct potts --q 1 --children 2 --eps 0.1", "--q"},
@@ -57,7 +86,7 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
            {"rs potts --q 3 --beta 2 --field -1 --degree 3", "--field"},
            {"rs ldpc --arity 6 --degree 3 --noise 0.1", "--medium"},
            {"rs ldpc --arity 6 --degree 3 --medium bsc --noise 0.6", "--noise"},
-           {"sample ksat --alpha 3 --n 10", "ising, potts, coloring and hard-core"},
+           {"sample ksat --alpha 3 --n 10", "potts, coloring, ising, hard-core"},
            {"sample ising --beta 1 --field 1 --grid 3 --global-flip", "--global-flip"},
            {"sample ising --beta 1 --grid 3 --start planted", "--truth"},
            {"sample ising --beta 1 --grid 3 --sweeps 3", "--sweeps"},

@@ -1,7 +1,7 @@
 // Deciding where the recursion goes, and the runner's promises.
 #include <atomic>
 
-#include "host/limit/fixed_point.hpp"
+#include "host/trees/limit/fixed_point.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {
@@ -60,8 +60,8 @@ TEST(Reconstruct, DoesNotLoseAShallowFixedPointToNoise) {
   for (int i = 0; i < 10'000; ++i) x = 1 - std::exp(-mean * x) * (1 + mean * x);
   const FixedPoint found = core_at(mean);
   ASSERT_TRUE(found.informed);
-  EXPECT_TRUE(agrees(found.fields[kernels::field::order], x));
-  EXPECT_LT(found.fields[kernels::field::order].error, 3e-3);
+  EXPECT_TRUE(agrees(found.means[kernels::column::order], x));
+  EXPECT_LT(found.means[kernels::column::order].error, 3e-3);
 }
 
 TEST(Reconstruct, TwoColorsPercolate) {
@@ -99,7 +99,7 @@ Row without_timing(Reconstruction result) {
 }
 
 TEST(Runner, ARowIsTheSameAloneInAScanAndOnAnyThreads) {
-  const std::vector<ScanAxis> axes{{"q", {3, 9}}, {"eps", parse_scan("0.01:0.2:20", "--eps")}};
+  const std::vector<ScanAxis> axes{{"q", {3, 9}}, {"eps", parse_scan("0.01:0.2:20", "`eps`")}};
   const std::vector<Point> points = scan({{"potts"}, Poisson{3}}, axes);
   ReconstructOptions options{.depth = 4, .run = {.threads = 2, .population = 1024}};
   const std::vector<Reconstruction> together = reconstruct(points, options);
@@ -137,9 +137,9 @@ TEST(Runner, AnExceptionInOneRowStopsTheOthers) {
 }
 
 TEST(Estimators, MustAgreeWithinTheirErrors) {
-  Fields fields(field_of(kernels::observable::count), Estimate{0.2, 1e-3});
+  Means fields(column_of(kernels::observable::count), Estimate{0.2, 1e-3});
   EXPECT_TRUE(estimators_agree(fields));
-  fields[field_of(kernels::observable::linear_psi)].value = 0.18;
+  fields[column_of(kernels::observable::linear_psi)].value = 0.18;
   EXPECT_FALSE(estimators_agree(fields));
 }
 

@@ -131,6 +131,7 @@ respelled)
   ;;
 processes)
   export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   "$3" -n 2 "$cavity" "${scan[@]}" --format csv >out.csv 2>err
   grep "in 2 processes" err
   same whole.csv out.csv

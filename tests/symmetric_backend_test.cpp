@@ -2,11 +2,11 @@
 // here.
 #include <map>
 
-#include "host/limit/observables.hpp"
-#include "host/limit/relaxation.hpp"
-#include "host/symmetric/solve.hpp"
-#include "kernels/cpu/driver.hpp"
+#include "host/trees/limit/observables.hpp"
+#include "host/trees/limit/relaxation.hpp"
+#include "host/trees/replica_symmetric.hpp"
 #include "kernels/cpu/machine.hpp"
+#include "kernels/population/job.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {
@@ -20,11 +20,12 @@ Problem symmetric_problem(const Model& model, const Ensemble& ensemble,
 class Recursions : public OnBackend {
  protected:
   /// The generation that follows `warmup` others.
-  static Fields after(const Problem& problem, std::uint32_t warmup, std::uint32_t members = 2048,
-                      int replicas = 16) {
-    return mean_fields(run_tasks({.backend = GetParam()},
-                                 replica_tasks(problem, replicas, members, {warmup}, problem.key)),
-                       0, 1);
+  static Means after(const Problem& problem, std::uint32_t warmup, std::uint32_t members = 2048,
+                     int replicas = 16) {
+    return replica_means(
+        run_tasks({.backend = GetParam()},
+                  replica_tasks(problem, replicas, members, {warmup}, problem.key)),
+        0, 1);
   }
 };
 
@@ -85,12 +86,12 @@ TEST_P(Recursions, APopulationOnARegularTreeFindsTheOneNumber) {
            Potts{.q = 5, .temperature = 0, .antiferro = true, .field = -1}, HardCore{6}}) {
     const Equilibrium equilibrium = make_equilibrium({model, Degree{3}}, {}, 1);
     ASSERT_TRUE(equilibrium.exact);
-    const Fields found = after(equilibrium.problem, 120, 256, 1);
-    const Fields exact = equilibrium.exact.value_or(Fields());
+    const Means found = after(equilibrium.problem, 120, 256, 1);
+    const Means exact = equilibrium.exact.value_or(Means());
     for (int observable = 0; observable < thermal::count; ++observable) {
       if (observable == thermal::energy && model.name == "hard-core") continue;
-      const double truth = exact[field_of(observable)].value;
-      EXPECT_NEAR(found[field_of(observable)].value, truth, 2e-5 * (1 + std::abs(truth)))
+      const double truth = exact[column_of(observable)].value;
+      EXPECT_NEAR(found[column_of(observable)].value, truth, 2e-5 * (1 + std::abs(truth)))
           << model.name << observable;
     }
   }
@@ -106,19 +107,19 @@ double normal_mean(const Function& f) {
 
 TEST_P(Recursions, GaussianFieldsCouplingsAndNoise) {
   const Approach shallow{.start = Boundary::plus, .depth = 1};
-  const Fields fields = after(
+  const Means fields = after(
       symmetric_problem(Ising{.beta = 0.5, .field = 0.2, .random_field = 1.5}, Degree{2}, shallow),
       0);
-  EXPECT_TRUE(agrees(fields[field_of(thermal::magnetization)],
+  EXPECT_TRUE(agrees(fields[column_of(thermal::site_mean)],
                      normal_mean([](double z) { return std::tanh(1.2 + 1.5 * z); })));
-  const Fields bonds = after(
+  const Means bonds = after(
       symmetric_problem(Ising{.beta = 0.9, .couplings = Couplings::gaussian}, Degree{2}, shallow),
       0);
-  EXPECT_TRUE(agrees(bonds[kernels::field::order],
+  EXPECT_TRUE(agrees(bonds[kernels::column::order],
                      normal_mean([](double z) { return std::pow(std::tanh(0.9 * z), 2); })));
   // A bit that is in one check has only the channel to pass on.
-  const Fields noise = after(symmetric_problem(Ldpc{6, Medium::awgn, 0.9}, Degrees{{{1, 1}}}), 0);
-  EXPECT_TRUE(agrees(noise[kernels::field::order],
+  const Means noise = after(symmetric_problem(Ldpc{6, Medium::awgn, 0.9}, Degrees{{{1, 1}}}), 0);
+  EXPECT_TRUE(agrees(noise[kernels::column::order],
                      normal_mean([](double z) { return 1 - std::tanh((1 + 0.9 * z) / 0.81); })));
 }
 
@@ -155,10 +156,10 @@ TEST_P(Recursions, SurveysOnRegularGraphs) {
       warning = std::pow(t / q, arity - 1);
       t = allowed(warning, degree - 1, true) / allowed(warning, degree - 1, false);
     }
-    const Fields found = after(make_survey({model, Degree{degree}}, 1), 80, 256, 1);
+    const Means found = after(make_survey({model, Degree{degree}}, 1), 80, 256, 1);
     EXPECT_GT(t, 0.5);
-    EXPECT_NEAR(found[kernels::field::order].value, t, 1e-5);
-    EXPECT_NEAR(found[field_of(thermal::free_entropy)].value,
+    EXPECT_NEAR(found[kernels::column::order].value, t, 1e-5);
+    EXPECT_NEAR(found[column_of(thermal::bethe)].value,
                 std::log(allowed(warning, degree, false)) -
                     degree * (1 - 1.0 / arity) * std::log1p(-t * warning),
                 2e-5);
@@ -169,19 +170,19 @@ TEST_P(Recursions, OneGenerationOfClauses) {
   // Two clauses, each of which weighs the state that violates it by m, agree half of the time.
   const double w = std::exp(-2);
   const double m = 1 - (1 - w) / 4;
-  const Fields beliefs = after(symmetric_problem(Ksat{3, 2.0}, Children{2}), 0);
-  EXPECT_TRUE(agrees(beliefs[kernels::field::order], std::pow((1 - m * m) / (1 + m * m), 2) / 2));
-  EXPECT_TRUE(agrees(beliefs[field_of(thermal::growth)], 4 * std::pow((1 - m) / m / 2, 2), 1e-8));
+  const Means beliefs = after(symmetric_problem(Ksat{3, 2.0}, Children{2}), 0);
+  EXPECT_TRUE(agrees(beliefs[kernels::column::order], std::pow((1 - m * m) / (1 + m * m), 2) / 2));
+  EXPECT_TRUE(agrees(beliefs[column_of(thermal::growth)], 4 * std::pow((1 - m) / m / 2, 2), 1e-8));
   // Each warns with the chance 1/4.
-  const Fields survey = after(make_survey({Ksat{3}, Children{2}}, 1), 0);
-  EXPECT_TRUE(agrees(survey[kernels::field::order], (7.0 / 16 + 6.0 / 15) / 2));
+  const Means survey = after(make_survey({Ksat{3}, Children{2}}, 1), 0);
+  EXPECT_TRUE(agrees(survey[kernels::column::order], (7.0 / 16 + 6.0 / 15) / 2));
   // One clause, with its children shown. It tells only if both violate it.
   for (const double weight : {0.0, w}) {
     Problem problem =
         problem_of(Ksat{3, weight > 0 ? std::optional(2.0) : std::nullopt}, Children{1});
     problem.settling = 0;
-    const Fields triples = after(problem, 0);
-    EXPECT_TRUE(agrees(triples[kernels::field::order],
+    const Means triples = after(problem, 0);
+    EXPECT_TRUE(agrees(triples[kernels::column::order],
                        (0.5 - weight / (1 + weight)) * (0.25 - weight / (3 + weight))));
     EXPECT_TRUE(estimators_agree(triples));
   }
@@ -238,7 +239,8 @@ TEST_P(Recursions, SmallRunsMatchTheCpu) {
   for (const kernels::InstructionSet set : kernels::cpu::instruction_sets()) {
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       const std::array jobs{&tasks[i].job};
-      const kernels::Trace expected = kernels::cpu::run(jobs, 1, set, [] { return false; }).front();
+      const kernels::Trace expected =
+          kernels::run_on_cpu(jobs, 1, set, [] { return false; }).front();
       EXPECT_EQ(found[i].members, expected.members) << i;
       EXPECT_EQ(found[i].records, expected.records) << i;
     }
@@ -260,9 +262,10 @@ TEST_P(Recursions, GoOnFromASnapshotOnEitherBackend) {
     for (tasks[i].job.pausable = true; !trace.finished; ++pauses) {
       tasks[i].job.resume = trace.snapshot;
       int looks = 0;
-      trace = Executor({.backend = pauses % 2 == 0 ? GetParam() : Backend::cpu})
-                  .run(std::array{&std::as_const(tasks[i])}, [&] { return ++looks > 3; })
-                  .front();
+      Executor executor({.backend = pauses % 2 == 0 ? GetParam() : Backend::cpu});
+      trace = run_tasks(executor, std::array{&std::as_const(tasks[i])}, [&] {
+                return ++looks > 3;
+              }).front();
       ASSERT_TRUE(trace.finished || trace.snapshot);
     }
     EXPECT_GT(pauses, 1);

@@ -1,5 +1,5 @@
 // Replica-symmetric solutions, surveys, and the thresholds that they give.
-#include "host/limit/relaxation.hpp"
+#include "host/trees/limit/relaxation.hpp"
 #include "tests/support/instances.hpp"
 
 namespace cavity::test {
@@ -118,20 +118,20 @@ TEST(Symmetric, Extremes) {
 
 TEST(Symmetric, KsatAgreesWithTheReference) {
   const auto stationary = [](const Problem& problem, Backend backend, std::uint32_t members) {
-    return mean_fields(
+    return replica_means(
         run_tasks({.backend = backend}, replica_tasks(problem, 12, members, {24, 1, 16}, Key())), 0,
         1);
   };
   for (const Problem& problem :
        {make_survey({Ksat{3}, Alpha{4.3}}, 1), problem_of(Ksat{3}, Alpha{4.2}),
         problem_of(Ksat{3, 3.0}, Alpha{6})}) {
-    const Fields ours = stationary(problem, Backend::cpu, 4096);
-    const Fields plain = stationary(problem, Backend::reference, 2048);
-    EXPECT_GT(ours[kernels::field::order].value, 0.3);
-    for (std::size_t f = kernels::field::order; f < ours.size(); ++f) {
-      const auto observable = static_cast<int>(f) - kernels::field::order;
+    const Means ours = stationary(problem, Backend::cpu, 4096);
+    const Means plain = stationary(problem, Backend::reference, 2048);
+    EXPECT_GT(ours[kernels::column::order].value, 0.3);
+    for (std::size_t f = kernels::column::order; f < ours.size(); ++f) {
+      const auto observable = static_cast<int>(f) - kernels::column::order;
       // A survey has only its order parameter and its complexity.
-      if (!problem.carried() && observable != thermal::order && observable != thermal::free_entropy)
+      if (!problem.carried() && observable != thermal::order && observable != thermal::bethe)
         continue;
       EXPECT_TRUE(agrees(ours[f], plain[f].value, plain[f].error + 1e-7)) << observable;
     }

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "host/branch/fit.hpp"
-#include "host/threshold/transitions.hpp"
+#include "host/trees/branch/fit.hpp"
+#include "host/trees/threshold/transitions.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {
@@ -76,14 +76,14 @@ Fit fit_exact(double bias, double quartic) {
 
 TEST(Fit, RemovesTheFinitePopulationBias) {
   const Fit fit = fit_exact(100, 0);
-  EXPECT_NEAR(fit.fields[0].value, 3, 1e-10);
+  EXPECT_NEAR(fit.means[0].value, 3, 1e-10);
   EXPECT_NEAR(fit.position.value, 0.1, 1e-6);
 }
 
 TEST(Fit, CountsWhatThePolynomialMissesAsError) {
   const Fit fit = fit_exact(0, 0.2);
   EXPECT_GT(fit.truncation[0], 0);
-  EXPECT_NEAR(std::abs(fit.fields[0].value - 3) / fit.fields[0].error, 1, 0.3);
+  EXPECT_NEAR(std::abs(fit.means[0].value - 3) / fit.means[0].error, 1, 0.3);
 }
 
 TEST(Fit, TakesOutTheNoiseOfAControlVariateUnlessItsMeanIsOff) {
@@ -100,7 +100,7 @@ TEST(Fit, TakesOutTheNoiseOfAControlVariateUnlessItsMeanIsOff) {
                          .means = {3 + u * u + shared + 0.1 * noise(random)},
                          .variate = shared + variate_mean});
     }
-    return fit_branch(samples, {0, 1}, {}).fields[0];
+    return fit_branch(samples, {0, 1}, {}).means[0];
   };
   EXPECT_TRUE(agrees(lowest(0), 3));
   EXPECT_TRUE(agrees(lowest(0.05), 3));
@@ -117,7 +117,7 @@ TEST(Fit, BalancesEqualAreas) {
     }
   }
   const Fit fit = fit_branch(samples, {0.95, 0.85}, {Landmark::Type::equal_areas, 1, 1});
-  EXPECT_NEAR(fit.fields[0].value, 1.0 / 9, 1e-8);
+  EXPECT_NEAR(fit.means[0].value, 1.0 / 9, 1e-8);
 }
 
 void expect_threshold(const Threshold& found, double truth, double truth_error, double tolerance) {

@@ -1,4 +1,4 @@
-#include "cavity/text.hpp"
+#include "host/io/text.hpp"
 
 #include <fmt/format.h>
 

@@ -86,7 +86,7 @@ class PlainTriples {
     for (std::size_t x = 0; x < 2; ++x)
       describe_root(part(triple, x + 1), part(triple, 0), static_cast<int>(x), true,
                     weight * share(triple, x), turn.sums);
-    turn.sums[observable::prior_accuracy] += weight * std::max(triple[0], triple[1]);
+    turn.sums[kernels::with_priors::prior_accuracy] += weight * std::max(triple[0], triple[1]);
   }
 
   /// Σ = −E log z_vertex/z̄ + c (1 − 1/K) E log z_factor/z̄, under the planted law.
@@ -101,7 +101,7 @@ class PlainTriples {
           share(vertex_, x) * (turn.graph_degree * (1 - 1.0 / factor_.arity()) * factor -
                                turn.vertices() * (log_z[x + 1] - log_z[0] + factor));
     }
-    turn.sums[observable::density] += turn.vertices() * vertex_[1];
+    turn.sums[kernels::with_priors::density] += turn.vertices() * vertex_[1];
     if (!observer_.vertex_root) {
       // The extra factor is then the parent's, and shows nothing.
       make_leaf(false, message_);
@@ -112,7 +112,7 @@ class PlainTriples {
     weigh(factor_.field(), vertex_);
     if (observer_.reveal > 0 && turn.measure_pool.uniform() < observer_.reveal)
       make_leaf(true, vertex_);
-    turn.sums[observable::density] += (1 - turn.vertices()) * vertex_[1];
+    turn.sums[kernels::with_priors::density] += (1 - turn.vertices()) * vertex_[1];
     if (observer_.vertex_root) describe(turn, vertex_, 1 - turn.vertices());
   }
 

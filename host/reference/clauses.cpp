@@ -48,7 +48,7 @@ class PlainClauses {
                                 (1 - turn.vertices()) * (survey_ ? 0 : std::numbers::ln2) -
                                 (turn.graph_degree - clauses) * std::log(z);
     const double energy = clauses * member[0] * w_ * clause.all / z;
-    turn.sums[thermal::free_entropy] += free_entropy;
+    turn.sums[thermal::bethe] += free_entropy;
     turn.sums[thermal::energy] += energy;
     turn.sums[thermal::entropy] += free_entropy - (w_ > 0 ? energy * std::log(w_) : 0);
     turn.sums[thermal::overlap] += turn.vertices() * std::pow(vertex[0] - vertex[1], 2);
@@ -127,9 +127,8 @@ class PlainWarnings {
     turn.sums[thermal::order] += member[0];
     if (!turn.measuring) return;
     const double constraint = std::log1p(-member[0] * draw_warning(turn.measure_pool));
-    turn.sums[thermal::free_entropy] +=
-        turn.vertices() * (static_cast<double>(std::log(z)) + constraint) -
-        turn.graph_degree * (1 - 1.0 / arity_) * constraint;
+    turn.sums[thermal::bethe] += turn.vertices() * (static_cast<double>(std::log(z)) + constraint) -
+                                 turn.graph_degree * (1 - 1.0 / arity_) * constraint;
   }
 
  private:

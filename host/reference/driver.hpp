@@ -10,10 +10,12 @@
 #include <span>
 #include <vector>
 
-#include "host/population/problem.hpp"
+#include "host/engine/tasks.hpp"
+#include "host/numerics/markov/broadcast.hpp"
+#include "host/reference/observer.hpp"
 #include "kernels/cpu/machine.hpp"
-#include "kernels/driver/job.hpp"
-#include "kernels/driver/steering.hpp"
+#include "kernels/population/job.hpp"
+#include "kernels/population/steering.hpp"
 
 namespace cavity::reference {
 
@@ -124,8 +126,8 @@ std::vector<double> advance(Rule& rule, const kernels::Job& job, std::uint32_t g
 template <class Rule>
 kernels::Trace run(Rule rule, const kernels::Job& job, const kernels::StopRequest& stop) {
   const std::size_t width = rule.width(job);
-  kernels::Trace trace{.fields = kernels::field::order + job.rule.compiled->observables};
-  trace.records.resize(std::size_t{job.schedule.blocks} * trace.fields);
+  kernels::Trace trace{.columns = kernels::column::order + job.rule.compiled->observables};
+  trace.records.resize(std::size_t{job.schedule.blocks} * trace.columns);
   kernels::Population controller{
       .observables = job.rule.compiled->observables,
       .cheap_observables = job.rule.compiled->cheap_observables - job.rule.compiled->feedback,

@@ -3,13 +3,13 @@
 #include <chrono>
 #include <random>
 
-#include "host/ledger/key.hpp"
+#include "host/numerics/key.hpp"
 
 namespace cavity::reference {
 namespace {
 
 namespace glauber = kernels::glauber;
-namespace field = glauber::field;
+namespace tallied = glauber::tallied;
 
 using States = std::vector<int>;
 
@@ -95,10 +95,10 @@ void count_states(const std::vector<States>& replicas, std::size_t r, const std:
   for (std::size_t v = 0; v < replicas[r].size(); ++v) {
     const int x = (replicas[r][v] + shifts[r]) % q;
     const double same = x == (replicas[r ^ 1][v] + shifts[r ^ 1]) % q ? 1 : 0;
-    sums[field::agreements * replicas.size()] += same;
+    sums[tallied::agreements * replicas.size()] += same;
     if (x == 0) continue;
-    sums[field::count(x) * replicas.size()] += 1;
-    sums[field::shared(x) * replicas.size()] += same;
+    sums[tallied::count(x) * replicas.size()] += 1;
+    sums[tallied::shared(x) * replicas.size()] += same;
   }
 }
 
@@ -117,8 +117,8 @@ double sweep(const Specification& model, std::span<const std::uint32_t> rows, gl
     for (std::size_t r = 0; r < count; ++r) moves[r] = sampler.sweep(replicas[r]);
     for (std::size_t r = 0; r < count && !job.records.empty(); ++r) {
       double* sums = &job.records[sweep * job.network->model.fields() * count + r];
-      sums[field::bonds * count] = sampler.bonds(replicas[r]);
-      sums[field::moves * count] = moves[r];
+      sums[tallied::bonds * count] = sampler.bonds(replicas[r]);
+      sums[tallied::moves * count] = moves[r];
       count_states(replicas, r, &job.shifts[sweep * count], model.q, sums);
     }
   }

@@ -1,7 +1,7 @@
 // Glauber dynamics, written plainly.
 #pragma once
 
-#include "host/bethe/specification.hpp"
+#include "host/reference/specification.hpp"
 #include "kernels/glauber/job.hpp"
 
 namespace cavity::reference {

@@ -131,13 +131,13 @@ class PlainPair {
     const double coupling = bond * strength_;
     const double far = turn.measure_pool.pick()[0];
     const auto add = [&](double weight, double log_z, double logs) {
-      turn.sums[thermal::free_entropy] += weight * log_z;
+      turn.sums[thermal::bethe] += weight * log_z;
       turn.sums[thermal::entropy] += weight * (log_z - logs);
     };
     const auto add_vertex = [&](double weight, double total, double scale) {
       add(weight, scale - log_other(total) - offset_ * field,
           field * (std::exp(log_first(total)) - offset_));
-      turn.sums[thermal::magnetization] += weight * magnetization(total);
+      turn.sums[thermal::site_mean] += weight * magnetization(total);
       turn.sums[thermal::overlap] += weight * std::pow(magnetization(total), 2);
     };
     add_vertex(turn.vertices(), h + send(coupling, far).u, log_scale + log_to_other(coupling, far));

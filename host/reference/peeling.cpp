@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "host/ledger/key.hpp"
+#include "host/numerics/key.hpp"
 
 namespace cavity::reference {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "host/reference/driver.hpp"
-#include "kernels/rules/reconstruction.hpp"
+#include "kernels/population/parts/reconstruction.hpp"
 
 namespace cavity::reference {
 

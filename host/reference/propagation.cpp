@@ -1,9 +1,8 @@
 #include "host/reference/propagation.hpp"
 
-#include <chrono>
 #include <numeric>
 
-#include "host/bethe/logs.hpp"
+#include "host/numerics/logs.hpp"
 #include "kernels/bp/control.hpp"
 
 namespace cavity::reference {
@@ -13,16 +12,15 @@ namespace bp = kernels::bp;
 
 class PlainPropagation {
  public:
-  PlainPropagation(const MessageSet& set, const BpOptions& options)
-      : model_(set.on->specification), run_(set.run), field_(model_.affinity.size()) {
-    Starter starter(*set.on, options, set.start, set.number);
+  PlainPropagation(const Specification& model, const bp::Run& run, const StartingMessage& start)
+      : model_(model), run_(run), field_(model_.affinity.size()) {
     for (std::size_t v = 0; v < model_.variables(); ++v)
       first_state_.push_back(first_state_.back() + model_.states(v));
     for (std::size_t factor = 0; factor < model_.factors(); ++factor) {
       for (const std::uint32_t v : model_.scope(factor)) {
         first_.push_back(messages_.size());
         messages_.resize(messages_.size() + model_.states(v));
-        starter.next(v, std::span(messages_).last(model_.states(v)));
+        start(v, std::span(messages_).last(model_.states(v)));
       }
     }
     first_.push_back(messages_.size());
@@ -39,11 +37,8 @@ class PlainPropagation {
     bp::judge(run_, tally);
   }
 
-  [[nodiscard]] Solution evaluate(const InstanceOptions& options) const {
-    const auto read = [&](std::size_t socket, std::span<double> logs) {
-      std::copy_n(&messages_[first_[socket]], logs.size(), logs.begin());
-    };
-    return evaluate_beliefs(model_, read, field_, options);
+  Messages result() && {
+    return {run_, std::move(first_), std::move(messages_), std::move(field_)};
   }
 
  private:
@@ -158,16 +153,11 @@ class PlainPropagation {
 
 }  // namespace
 
-void propagate(const MessageSet& set, const BpOptions& options, const Finish& finish) {
-  PlainPropagation plain(set, options);
-  const auto begin = std::chrono::steady_clock::now();
-  while (plain.run().outcome == bp::Outcome::running &&
-         !(options.run.cancelled && options.run.cancelled()))
-    plain.sweep();
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - begin;
-  const double updates = static_cast<double>(set.on->specification.sockets()) * plain.run().sweeps;
-  finish(set, {plain.run(), Precision::twice, updates / std::max(seconds.count(), 1e-9),
-               [&] { return plain.evaluate(options.on); }});
+Messages propagate(const Specification& model, const bp::Run& run, const StartingMessage& start,
+                   const kernels::StopRequest& stop) {
+  PlainPropagation plain(model, run, start);
+  while (plain.run().outcome == bp::Outcome::running && !stop()) plain.sweep();
+  return std::move(plain).result();
 }
 
 }  // namespace cavity::reference

@@ -2,11 +2,23 @@
 // the damping controller with the kernels.
 #pragma once
 
-#include "host/bethe/batch.hpp"
+#include "host/reference/specification.hpp"
+#include "kernels/bp/job.hpp"
 
 namespace cavity::reference {
 
-void propagate(const MessageSet& set, const BpOptions& options, const Finish& finish);
+/// Gives the logs of the first message into this variable. It is called for each socket in turn.
+using StartingMessage = std::function<void(std::uint32_t variable, std::span<double> logs)>;
+
+struct Messages {
+  kernels::bp::Run run;
+  std::vector<std::size_t> first;  ///< by socket, into `logs`
+  std::vector<double> logs;
+  std::vector<double> mean_field;
+};
+
+Messages propagate(const Specification& model, const kernels::bp::Run& run,
+                   const StartingMessage& start, const kernels::StopRequest& stop);
 
 /// The change of one value, for the controller. `unit` is the inverse of the last largest change.
 inline void tally_change(double fresh, double old, double last_change, double unit,

@@ -3,9 +3,11 @@
 
 #include <functional>
 
-#include "host/population/problem.hpp"
-#include "kernels/rules/carried_pair.hpp"
-#include "kernels/rules/pair.hpp"
+#include "host/engine/tasks.hpp"
+#include "host/numerics/markov/broadcast.hpp"
+#include "host/reference/observer.hpp"
+#include "kernels/population/rules/carried_pair.hpp"
+#include "kernels/population/rules/pair.hpp"
 
 namespace cavity::reference {
 

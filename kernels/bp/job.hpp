@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "kernels/bp/network.hpp"
-#include "kernels/driver/compiled_rule.hpp"
-#include "kernels/driver/job.hpp"
+#include "kernels/lanes/backend.hpp"
 
 namespace cavity::kernels::bp {
 
@@ -104,5 +103,7 @@ double run_on_cpu(std::span<Job<Real>> jobs, int threads, InstructionSet set,
                   const StopRequest& stop);
 template <class Real>
 double run_on_cuda(std::span<Job<Real>> jobs, int device, const StopRequest& stop);
+template <class Real>
+bool self_check(std::span<Job<Real>> jobs, SelfCheck& check);
 
 }  // namespace cavity::kernels::bp

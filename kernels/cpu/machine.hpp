@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/driver/compiled_rule.hpp"
+#include "kernels/lanes/backend.hpp"
 
 namespace cavity::kernels::cpu {
 

@@ -4,8 +4,7 @@
 #include <array>
 
 #include "kernels/cpu/lanes.hpp"
-#include "kernels/driver/population.hpp"
-#include "kernels/driver/random.hpp"
+#include "kernels/lanes/random.hpp"
 
 namespace cavity::kernels::HWY_NAMESPACE {
 

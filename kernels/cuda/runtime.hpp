@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "kernels/cuda/driver.hpp"
+#include "kernels/cuda/devices.hpp"
 
 namespace cavity::kernels::cuda {
 

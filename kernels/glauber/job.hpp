@@ -5,9 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "kernels/driver/compiled_rule.hpp"
-#include "kernels/driver/job.hpp"
 #include "kernels/glauber/view.hpp"
+#include "kernels/lanes/backend.hpp"
 
 namespace cavity::kernels::glauber {
 
@@ -96,5 +95,6 @@ const CpuKernels* cpu_kernels();
 double run_on_cpu(std::span<Job* const> jobs, int threads, InstructionSet set,
                   const StopRequest& stop);
 double run_on_cuda(std::span<Job* const> jobs, int device, const StopRequest& stop);
+bool self_check(std::span<Job* const> jobs, SelfCheck& check);
 
 }  // namespace cavity::kernels::glauber

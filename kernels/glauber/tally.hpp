@@ -62,7 +62,7 @@ class PieceTally {
     if (view_.model.packed) {
       sum_bits(which);
     } else {
-      at_.store(sums_of(which), which == field::bonds ? sum_bonds() : count(which));
+      at_.store(sums_of(which), which == tallied::bonds ? sum_bonds() : count(which));
     }
   }
 
@@ -90,17 +90,17 @@ class PieceTally {
 
   CAVITY_INLINE void sum_bits(int which) const {
     BitCounter<At> counter(view_, at_, sums_of(which));
-    if (which == field::bonds) {
+    if (which == tallied::bonds) {
       for_each_edge([&](std::uint32_t socket, Int own, Int other) {
         counter.add(own ^ other ^ Int(static_cast<std::int32_t>(view_.neighbors[socket]) >> 31));
       });
     }
-    for (std::uint32_t vertex = begin_; vertex < end_ && which != field::bonds; ++vertex) {
+    for (std::uint32_t vertex = begin_; vertex < end_ && which != tallied::bonds; ++vertex) {
       Int word = at_.load(row(vertex)) ^ shift_;
       const Int other = at_.load_partner(row(vertex)) ^ partner_shift_;
-      if (which == field::moves) word = at_.load(view_.moves + view_.row(vertex));
-      if (which == field::agreements) word = ~(word ^ other);
-      counter.add(which == field::shared(1) ? word & other : word);
+      if (which == tallied::moves) word = at_.load(view_.moves + view_.row(vertex));
+      if (which == tallied::agreements) word = ~(word ^ other);
+      counter.add(which == tallied::shared(1) ? word & other : word);
     }
     counter.flush();
   }
@@ -120,12 +120,12 @@ class PieceTally {
     for (std::uint32_t vertex = begin_; vertex < end_; ++vertex) {
       // The vertex counts where this is 0.
       Int differs = 0;
-      if (which == field::moves) {
+      if (which == tallied::moves) {
         differs = select(at_.load(view_.moves + view_.row(vertex)) == Int(0), Int(1), Int(0));
       } else {
         const Int own = shifted(at_.load(row(vertex)), shift_, view_.model.q);
-        if (which != field::agreements) differs = own ^ x;
-        if (which != field::count(x)) {
+        if (which != tallied::agreements) differs = own ^ x;
+        if (which != tallied::count(x)) {
           differs = differs |
                     (own ^ shifted(at_.load_partner(row(vertex)), partner_shift_, view_.model.q));
         }

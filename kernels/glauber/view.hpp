@@ -23,7 +23,7 @@ inline constexpr int word_bits = 32;
 inline constexpr float metropolis_share = 0.875F;
 
 /// What is summed for each replica in a measured sweep.
-namespace field {
+namespace tallied {
 /// Σ J δ(x, y) over the edges. Packed, the number of edges on which J x y < 0.
 inline constexpr int bonds = 0;
 inline constexpr int moves = 1;
@@ -31,7 +31,7 @@ inline constexpr int agreements = 2;  ///< with the other replica of the pair
 /// For each state x ≥ 1, the vertices that have it, and those that have it in both replicas.
 CAVITY_INLINE constexpr int count(int x) { return 1 + 2 * x; }
 CAVITY_INLINE constexpr int shared(int x) { return 2 + 2 * x; }
-}  // namespace field
+}  // namespace tallied
 
 /// State x of a vertex weighs exp(strength Σ J δ(x, neighbor) + field δ(x, 0)).
 struct Model {
@@ -40,7 +40,7 @@ struct Model {
   bool metropolis = false;
   float strength = 0;
 
-  [[nodiscard]] CAVITY_INLINE int fields() const { return field::count(q); }
+  [[nodiscard]] CAVITY_INLINE int fields() const { return tallied::count(q); }
   [[nodiscard]] CAVITY_INLINE std::uint32_t replicas(std::uint32_t columns) const {
     return packed ? word_bits * columns : columns;
   }

@@ -1,10 +1,10 @@
 // A batch of hypergraphs to peel, as the host describes it to a driver.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "kernels/driver/compiled_rule.hpp"
-#include "kernels/driver/job.hpp"
+#include "kernels/lanes/backend.hpp"
 #include "kernels/peel/rule.hpp"
 
 namespace cavity::kernels::peel {
@@ -38,5 +38,6 @@ const CpuKernels* cpu_kernels();
 // An outcome for each sample, whatever the backend, the batch, `threads` and `set`.
 std::vector<Outcome> run_on_cpu(const Job& job, int threads, InstructionSet set);
 std::vector<Outcome> run_on_cuda(const Job& job, int device);
+bool self_check(const Job& job, SelfCheck& check);
 
 }  // namespace cavity::kernels::peel

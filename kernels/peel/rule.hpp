@@ -6,7 +6,7 @@
 // `count(end, test)`.
 #pragma once
 
-#include "kernels/driver/random.hpp"
+#include "kernels/lanes/random.hpp"
 
 namespace cavity::kernels::peel {
 

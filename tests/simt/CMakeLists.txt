@@ -4,8 +4,10 @@ find_path(CAVITY_THRUST_DIR thrust/version.h HINTS ${cccl_folders} ${CUDAToolkit
 
 add_executable(cavity_simt_tests harness_test.cpp memory.cpp queue.cpp scheduler.cpp)
 # The real CUDA sources, as C++.
-foreach(name batch bp devices driver glauber peel)
-  file(CONFIGURE OUTPUT ${name}_host.cpp CONTENT "#include \"kernels/cuda/${name}.cu\"\n")
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels/*/*.cu)
+foreach(source IN LISTS sources)
+  string(MAKE_C_IDENTIFIER ${source} name)
+  file(CONFIGURE OUTPUT ${name}_host.cpp CONTENT "#include \"${source}\"\n")
   target_sources(cavity_simt_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_host.cpp)
 endforeach()
 foreach(rule IN LISTS CAVITY_RULES toys)

@@ -1,5 +1,5 @@
 // That the harness catches what it is for, and what the CUDA driver does on a poor device.
-#include "host/limit/relaxation.hpp"
+#include "host/trees/limit/relaxation.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "tests/simt/machine.hpp"
 #include "tests/support/instances.hpp"

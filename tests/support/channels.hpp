@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "host/channel/broadcast.hpp"
+#include "host/numerics/markov/broadcast.hpp"
 
 namespace cavity::test {
 

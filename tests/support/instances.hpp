@@ -6,8 +6,8 @@
 #include <memory>
 #include <numeric>
 
-#include "host/graph/random.hpp"
-#include "host/graph/structure.hpp"
+#include "host/numerics/graph/structure.hpp"
+#include "host/numerics/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace cavity::test {

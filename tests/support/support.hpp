@@ -16,9 +16,10 @@
 #include <vector>
 
 #include "cavity/cavity.hpp"
-#include "host/model/description.hpp"
-#include "host/model/ensemble.hpp"
-#include "host/population/executor.hpp"
+#include "host/engine/tasks.hpp"
+#include "host/io/text.hpp"
+#include "host/models/description.hpp"
+#include "host/models/ensemble.hpp"
 #include "tests/support/toys.hpp"
 
 namespace cavity::test {
@@ -63,7 +64,7 @@ inline Problem toy_problem(toys::Toy toy, int quorum, double chance,
                            const std::vector<Ensemble>& stages) {
   Problem problem{.rule = kernels::bind_rule(rules::toys{}, toys::ToyParameters{toy, quorum}),
                   .control = chance,
-                  .transmission = chance};
+                  .facts = {.transmission = chance}};
   for (const Ensemble& stage : stages) problem.inputs.push_back(offspring_law(stage));
   return problem;
 }
@@ -73,7 +74,8 @@ inline std::vector<kernels::Trace> run_tasks(const RunOptions& options,
   std::vector<const Task*> batch;
   batch.reserve(tasks.size());
   for (const Task& task : tasks) batch.push_back(&task);
-  return Executor(options).run(batch, [] { return false; });
+  Executor executor(options);
+  return run_tasks(executor, batch);
 }
 
 /// The message of the exception that `call` throws.

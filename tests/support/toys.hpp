@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "kernels/driver/compiled_rule.hpp"
 #include "kernels/lanes/math.hpp"
+#include "kernels/population/compiled_rule.hpp"
 
 namespace cavity::toys {
 

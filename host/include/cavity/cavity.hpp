@@ -15,7 +15,6 @@
 #include "cavity/run.hpp"
 #include "cavity/sample.hpp"
 #include "cavity/symmetric.hpp"
-#include "cavity/text.hpp"
 #include "cavity/theory.hpp"
 #include "cavity/threshold.hpp"
 #include "cavity/xorsat.hpp"

@@ -93,9 +93,12 @@ std::vector<Inference> belief_propagation(std::span<const Point> points,
 Inference belief_propagation(const Model& model, const Ensemble& ensemble,
                              const BpOptions& options = {});
 
-/// By variable elimination. Throws InputError if the width is too large.
-std::vector<Inference> exact(std::span<const Point> points, const InstanceOptions& options = {});
-Inference exact(const Model& model, const Ensemble& ensemble, const InstanceOptions& options = {});
+/// By variable elimination. Throws InputError if the width is too large. Of `run`, it uses
+/// `cancelled`.
+std::vector<Inference> exact(std::span<const Point> points, const InstanceOptions& options = {},
+                             const RunOptions& run = {});
+Inference exact(const Model& model, const Ensemble& ensemble, const InstanceOptions& options = {},
+                const RunOptions& run = {});
 
 std::vector<Row> to_rows(std::span<const Inference> results);
 

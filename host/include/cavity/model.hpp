@@ -32,8 +32,14 @@ struct Model {
   std::shared_ptr<const Description> own{};
 };
 
-/// The model with more values, such as `{{"reveal", 0.1}}`.
+/// The model with more values, such as `{{"beta", 0.1}}`.
 Model with(Model model, const Values& values);
+
+/// J = 1, J = ±1, or a standard normal J.
+enum class Couplings : std::uint8_t { ferro, pm, gaussian };
+
+// Of a reconstruction, `reveal` is the chance that a vertex shows its state, `tilt` the log of the
+// extra weight of each true state, and `init` the chance that a leaf is seen.
 
 /// Give one of `eps`, `beta` and `temperature`, or none if a threshold in it is sought.
 struct Potts {
@@ -43,18 +49,22 @@ struct Potts {
   std::optional<double> temperature{};
   bool antiferro = false;
   std::optional<double> field{};
+  std::optional<Couplings> couplings{};  ///< on an instance
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
 
 struct Coloring {
   int q = 0;
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
-
-/// J = 1, J = ±1, or a standard normal J.
-enum class Couplings : std::uint8_t { ferro, pm, gaussian };
 
 struct Ising {
   std::optional<double> beta{};
@@ -63,12 +73,19 @@ struct Ising {
   /// Left out, a graph's weights if it has some, and else `ferro`.
   std::optional<Couplings> couplings{};
   std::optional<double> random_field{};
+  std::optional<double> temperature{};
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
 
 struct HardCore {
   std::optional<double> fugacity{};
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
@@ -77,6 +94,10 @@ struct HardCore {
 struct Ksat {
   int arity = 0;
   std::optional<double> beta{};
+  std::optional<double> temperature{};
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
@@ -84,6 +105,10 @@ struct Ksat {
 struct Nae {
   int arity = 0;
   std::optional<double> beta{};
+  std::optional<double> temperature{};
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
@@ -91,6 +116,18 @@ struct Nae {
 struct Xorsat {
   int arity = 0;
   std::optional<double> beta{};
+  std::optional<double> temperature{};
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
+
+  operator Model() const;
+};
+
+/// The factor graph of `InstanceOptions::instance`. A `beta` softens its constraints.
+struct Factors {
+  std::optional<double> beta{};
+  std::optional<double> temperature{};
 
   operator Model() const;
 };
@@ -128,6 +165,9 @@ struct Channel {
   /// The root's law. Left out, the stationary one.
   std::vector<double> priors{};
   std::optional<double> noise{};
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
@@ -140,6 +180,10 @@ struct BlockModel {
   Matrix affinity{};
   std::vector<double> priors{};
   std::optional<double> noise{};
+  bool antiferro = false;
+  std::optional<double> reveal{};
+  std::optional<double> tilt{};
+  std::optional<double> init{};
 
   operator Model() const;
 };
@@ -164,6 +208,8 @@ struct Ensemble {
   }
 };
 
+// `n` is the number of vertices or variables of an instance.
+
 struct Children {
   std::optional<int> count{};
   operator Ensemble() const;
@@ -171,33 +217,38 @@ struct Children {
 
 struct Degree {
   std::optional<int> degree{};
+  std::optional<std::int64_t> n{};
   operator Ensemble() const;
 };
 
 struct Poisson {
   std::optional<double> mean{};
+  std::optional<std::int64_t> n{};
   operator Ensemble() const;
 };
 
 /// Factors per variable; for a model on a graph, edges per vertex.
 struct Alpha {
   std::optional<double> density{};
+  std::optional<std::int64_t> n{};
   operator Ensemble() const;
 };
 
 /// The graph's degree law. Offspring follow its size-biased law.
 struct Degrees {
   DegreeLaw law;
+  std::optional<std::int64_t> n{};
   operator Ensemble() const;
 };
 
 /// The tree's offspring law itself.
 struct Offspring {
   DegreeLaw law;
+  std::optional<std::int64_t> n{};
   operator Ensemble() const;
 };
 
-/// The ensemble with more values, such as `{{"n", 1000}}`.
+/// The ensemble with more values, such as `{{"planted", 1}}`.
 Ensemble with(Ensemble ensemble, const Values& values);
 
 /// One row's input.
@@ -217,28 +268,51 @@ inline constexpr std::size_t max_scan_points = 100'000;
 /// Every combination of the values, the last axis changing fastest.
 std::vector<Point> scan(const Point& base, std::span<const ScanAxis> axes);
 
+/// An option of a model or of an ensemble.
 struct Parameter {
-  enum class Owner : std::uint8_t { model, ensemble };
-  enum class Type : std::uint8_t { integer, real, flag, choice };
-  /// Some apply only to the recursions on trees, to finite instances, or to linear systems.
-  enum class Use : std::uint8_t { any, tree, instance, system };
+  enum class Type : std::uint8_t { integer, real, flag, choice, file, list };
+  /// Some apply only to certain recursions on trees, to finite instances, or to linear systems.
+  enum class Use : std::uint8_t { any, tree, reconstruction, instance, system };
 
   std::string_view name;
-  Owner owner;
-  Type type;
-  double low;
-  double high;
+  Type type = Type::real;
+  double low = 0;
+  double high = 1;
   std::string_view help;
   Use use = Use::any;
-  /// The value of a choice is an index into these.
-  std::span<const std::string_view> choices{};
   /// The value that is the same as leaving it out, if there is one.
   std::string_view usual{};
+  /// The value of a choice is an index into these.
+  std::span<const std::string_view> choices{};
+  /// The values at which a threshold in a real parameter is looked for, from the weakest signal on.
+  std::vector<double> (*search)(const Point& point) = nullptr;
+  /// The relative error to which such a threshold is found by default.
+  double precision = 1e-4;
+  /// Whether more of it, or less, always strengthens the signal, so that it can be steered.
+  bool monotonic = true;
+  bool of_ensemble = false;
 };
 
-/// The one table behind options, validation, scans and `vary`.
-std::span<const Parameter> parameters();
-std::vector<std::string> model_names();
-std::vector<std::string> instance_model_names();
+enum class Calculation : std::uint8_t {
+  any,
+  threshold,
+  reconstruction,
+  replica_symmetric,
+  survey,
+  instance,
+  sampling
+};
+
+/// The models that it takes.
+std::vector<std::string> model_names(Calculation calculation = Calculation::any);
+/// Theirs, and the ensembles'. A name comes twice where two models give it different meanings.
+std::vector<Parameter> parameters(Calculation calculation = Calculation::any);
+/// The model's own and then the ensembles', in the order of the columns.
+std::vector<Parameter> parameters(const Model& model);
+
+/// The values of parameters of the types `file` and `list`, by name.
+using Texts = std::map<std::string, std::string, std::less<>>;
+/// The model with its tables, and none of its numbers yet.
+Model read_model(const std::string& name, const Texts& texts, const Notice& notice = {});
 
 }  // namespace cavity

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cavity/model.hpp"
-#include "kernels/driver/job.hpp"
+#include "kernels/population/job.hpp"
 
 namespace cavity::extend {
 

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "kernels/driver/compiled_rule.hpp"
 #include "kernels/lanes/math.hpp"
+#include "kernels/population/compiled_rule.hpp"
 
 namespace cavity::extend {
 

@@ -1,0 +1,49 @@
+// One device, which runs batches of jobs of any kind. See kernels/lanes/backend.hpp.
+#pragma once
+
+#include "cavity/run.hpp"
+#include "host/engine/devices.hpp"
+#include "kernels/lanes/backend.hpp"
+
+namespace cavity {
+
+inline constexpr int max_replicas = 100'000;
+
+/// Throws InputError, naming the option, for a value out of range.
+void check_count(std::optional<std::int64_t> value, const char* option, std::int64_t most,
+                 std::int64_t least = 1);
+
+class Executor {
+ public:
+  /// Throws InputError for bad options, and DeviceError if the device asked for is missing.
+  explicit Executor(const RunOptions& options);
+
+  [[nodiscard]] const Device& device() const { return device_; }
+  [[nodiscard]] int threads() const { return hardware_.threads; }
+  [[nodiscard]] std::size_t memory() const { return memory_; }
+  [[nodiscard]] double copy_bandwidth() const;
+
+  /// Throws InputError, with the size needed, if so much cannot fit. `needs` begins the message.
+  void check_bytes(std::string_view needs, double bytes, std::string_view remedy = {}) const;
+
+  /// Runs them on `cpu` or `cuda`, and returns what their driver does.
+  template <class Jobs, class... Stop>
+  auto run(const Jobs& jobs, const Stop&... stop) {
+    if (device_.backend != Backend::cuda)
+      return run_on_cpu(jobs, hardware_.threads, hardware_.set, stop...);
+    return on_device([&] {
+      if (!self_check(jobs, hardware_)) distrust_device();
+      return run_on_cuda(jobs, hardware_.device, stop...);
+    });
+  }
+
+ private:
+  [[noreturn]] void distrust_device() const;
+
+  Device device_;
+  kernels::SelfCheck hardware_{};
+  std::size_t memory_ = 0;
+  bool memory_is_given_ = false;
+};
+
+}  // namespace cavity

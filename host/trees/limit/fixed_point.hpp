@@ -1,0 +1,43 @@
+// The limit of the recursion from the observer's start.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cavity/reconstruct.hpp"
+#include "host/engine/runner.hpp"
+#include "host/models/problem.hpp"
+#include "host/trees/limit/relaxation.hpp"
+
+namespace cavity {
+
+struct FixedPoint {
+  Status status = Status::ok;
+  Method method = Method::iterated;
+  /// Empty if it is not even known whether the limit is informed.
+  Means means;
+  bool informed = false;
+  std::uint32_t generations = 0;
+  std::uint32_t members = 0;
+  int replicas = 0;
+  /// The informed share of a start from which `generations` lead here.
+  double start = 1;
+  /// Of the smaller populations, if the means were extrapolated from two sizes.
+  Means smaller{};
+};
+
+FixedPoint find_fixed_point(Session& session, const Problem& given);
+
+/// The small runs with which that starts.
+Relaxation run_pilot(Session& session, const Problem& problem);
+
+/// The limit if plain iteration soon finds it, and else nothing. The frozen fraction may lag.
+Means settled_fields(Session& session, const Problem& problem);
+
+/// Whether the limit is informed, without measuring it. Empty if too close to tell.
+std::optional<bool> is_solvable(Session& session, const Problem& problem);
+
+/// The key of the runs that are reported on.
+Key main_run_key(const Problem& problem);
+
+}  // namespace cavity
