@@ -25,7 +25,10 @@ Command bounds_command() {
           "  cavity bounds potts --q 4 --children 9:12 --antiferro\n"
           "  cavity bounds coloring --q 3:6\n"
           "  cavity bounds channel --matrix channel.csv --poisson 4",
-          join({point_options(Calculation::reconstruction), {vary_option()}, plot_options()}), run};
+          join({point_options(Calculation::bounds, {"couplings", "random-field"}),
+                {vary_option()},
+                plot_options()}),
+          run};
 }
 
 }  // namespace cavity::program

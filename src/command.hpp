@@ -9,7 +9,6 @@
 #include <span>
 #include <string>
 #include <vector>
-
 #include "cavity/run.hpp"
 
 namespace cavity::program {
@@ -87,5 +86,8 @@ Command solve_command();
 Command reproduce_command();
 Command bench_command();
 Command devices_command();
+
+/// Of the command with this name, of a group such as `graph`, or with no name of the program.
+std::string help_text(std::span<const Command> commands, const std::string& name);
 
 }  // namespace cavity::program

@@ -67,15 +67,6 @@ std::optional<Estimate> number_in(const Row& row, std::string_view name) {
   return estimate != nullptr ? *estimate : std::nullopt;
 }
 
-bool is_input(std::string_view name) {
-  constexpr std::array others{"kind",  "start",   "mu",        "u",
-                              "theta", "degrees", "offspring", "priors"};
-  static const std::vector<Parameter> known = parameters();
-  // An instance's size follows from the options.
-  return name != "variables" && (std::ranges::count(others, name) > 0 ||
-                                 std::ranges::count(known, name, &Parameter::name) > 0);
-}
-
 std::size_t count_values(std::span<const Row> rows, const std::string& name) {
   std::set<std::string> values;
   for (const Row& row : rows) values.insert(text_in(row, name));
@@ -142,31 +133,17 @@ void add_series(Panel& panel, std::span<const Row> rows, const std::string& x, c
   }
 }
 
-/// Joins the points of a branch, which come by rising order parameter. Where more order needs a
-/// weaker signal, the fixed point is unstable.
-void draw_stability(Panel& panel, const Row& first) {
-  const std::vector<Series::Sample> points = panel.series.front().samples;
-  if (points.size() < 2) return;
-  // The signal grows from the threshold to the branch's end. With side information, which leaves
-  // no linear instability, it grows along the last stretch.
-  const std::optional<Estimate> onset =
-      number_in(first, "kesten_stigum") ? number_in(first, "threshold") : std::nullopt;
-  const double sign =
-      points.back().x.value > onset.value_or(points[points.size() - 2].x).value ? 1 : -1;
-  Series stable{"stable", Style::solid};
-  Series unstable{"unstable", Style::dashed};
-  std::size_t fold = 0;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (sign * points[i].x.value < sign * points[fold].x.value) fold = i;
-  }
+/// Joins the points of a branch. Where more order needs a weaker signal, the fixed point is
+/// unstable. The signal grows in the direction `sign`, which is 0 if nothing is unstable.
+void draw_stability(Panel& panel, double sign) {
+  std::vector<Series::Sample> points = panel.series.front().samples;
+  std::ranges::sort(points, {}, [](const Series::Sample& one) { return one.y.value; });
+  std::array parts{Series{"stable", Style::solid}, Series{"unstable", Style::dashed}};
   for (std::size_t i = 0; i + 1 < points.size(); ++i) {
-    const double rise = sign * (points[i + 1].x.value - points[i].x.value);
-    const double noise = 2 * std::hypot(points[i].x.error, points[i + 1].x.error);
-    // A step that is lost in the noise goes with its side of the fold.
-    Series& series = (std::abs(rise) > noise ? rise < 0 : i < fold) ? unstable : stable;
-    series.samples.insert(series.samples.end(), {points[i], points[i + 1]});
+    auto& samples = parts[sign * (points[i + 1].x.value - points[i].x.value) < 0 ? 1 : 0].samples;
+    samples.insert(samples.end(), {points[i], points[i + 1]});
   }
-  panel.series.insert(panel.series.end(), {stable, unstable});
+  panel.series.insert(panel.series.end(), parts.begin(), parts.end());
 }
 
 Panel panel_of(std::span<const Row> rows, const std::string& x, const std::string& y) {
@@ -231,7 +208,7 @@ Figure threshold_figure(std::span<const Row> rows, std::span<const Row> branch) 
   }
   Panel panel{vary, "psi"};
   add_series(panel, branch, vary, "psi", others, Style::points, "fixed points");
-  if (panel.series.size() == 1) draw_stability(panel, rows.front());
+  const bool one_branch = panel.series.size() == 1 && branch.size() > 1;
   add_series(panel, marks, "threshold", "height", by, Style::mark);
   add_series(panel, marks, "kesten_stigum", "zero", others, Style::mark, "Kesten-Stigum");
   // A weak fold is a small part of the branch.
@@ -243,7 +220,20 @@ Figure threshold_figure(std::span<const Row> rows, std::span<const Row> branch) 
                   [&](const Series::Sample& one) { return one.y.value > 2.5 * fold; });
   const bool weak = !branch.empty() && fold > 0 &&
                     5 * fold < number_in(branch.back(), "psi").value_or(Estimate{}).value;
-  return weak ? Figure{panel, near} : Figure{panel};
+  Figure figure = weak ? Figure{panel, near} : Figure{panel};
+  if (!one_branch) return figure;
+  const bool jumps = std::ranges::any_of(
+      rows, [](const Row& row) { return text_in(row, "transition") == "discontinuous"; });
+  // The signal grows from the onset towards the end of the branch. A weak start's threshold is no
+  // onset, so there the last stretch, which is stable, shows the direction.
+  const auto at = [](const Row& row, const std::string& name) {
+    return number_in(row, name).value_or(Estimate{}).value;
+  };
+  const bool at_onset = !number_in(rows.front(), "init") && number_in(rows.front(), "threshold");
+  const double from =
+      at_onset ? at(rows.front(), "threshold") : at(branch[branch.size() - 2], vary);
+  for (Panel& one : figure) draw_stability(one, jumps ? at(branch.back(), vary) - from : 0);
+  return figure;
 }
 
 Figure histogram_figure(std::span<const Row> rows) {

@@ -4,7 +4,6 @@
 #include <span>
 #include <string>
 #include <vector>
-
 #include "cavity/result.hpp"
 #include "src/command.hpp"
 
@@ -42,5 +41,11 @@ Figure histogram_figure(std::span<const Row> rows);
 Figure point_to_set_figure(std::span<const Row> rows);
 Figure collapse_figure(std::span<const Row> rows);
 Figure comparison_figure(std::span<const Row> rows);
+
+/// Throws InputError unless the name ends in .svg or .png, and gnuplot can draw that.
+void check_plottable(const std::string& name);
+
+/// The picture's bytes. gnuplot never sees the file's name, and gets all text as octal escapes.
+std::string render(const Figure& figure, const std::string& title, const std::string& name);
 
 }  // namespace cavity::program

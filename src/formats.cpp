@@ -105,6 +105,15 @@ std::string valid_utf8(const std::string& text) {
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
+bool is_input(std::string_view name) {
+  constexpr std::array others{"kind",  "start",   "mu",        "u",
+                              "theta", "degrees", "offspring", "priors"};
+  static const std::vector<Parameter> known = parameters();
+  // An instance's size follows from the options.
+  return name != "variables" && (std::ranges::count(others, name) > 0 ||
+                                 std::ranges::count(known, name, &Parameter::name) > 0);
+}
+
 std::string table_field(const std::string& name, const Cell& cell) {
   // Timings are not good to more digits than these.
   const bool timing = name.ends_with("_per_second") || name == "speedup" ||
@@ -129,8 +138,8 @@ std::vector<Row> with_columns(std::span<const Row> rows, std::span<const std::st
   std::vector<Row> chosen(rows.size());
   for (const std::string_view name : names) {
     if (!rows.empty() && std::ranges::count(all, name, &Row::value_type::first) == 0) {
-      throw InputError(fmt::format("--columns: there is no column '{}'; the columns are {}", name,
-                                   fmt::join(all | std::views::keys, ", ")));
+      throw InputError(fmt::format("--columns: '{}' is none of {}. An estimate brings its error",
+                                   name, fmt::join(all | std::views::keys, ", ")));
     }
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const auto cell = std::ranges::find(rows[i], name, &Row::value_type::first);
@@ -160,17 +169,20 @@ std::string to_table(std::span<const Row> rows, std::size_t width, bool every_co
   std::erase_if(columns, [&](const Column& column) {
     const bool same =
         std::ranges::count(column | std::views::drop(1), column[1]) == std::ssize(rows);
-    if (!same || (rows.size() > 1 && (every_column || column[0] == "status"))) return false;
+    if (!same || (rows.size() > 1 && every_column)) return false;
     for (const int i : {0, 1}) shared[i].push_back(column[i]);
     return true;
   });
   std::string text = lay_out(shared);
-  // What is still too wide goes on below, after the first two columns, which name the rows.
-  const auto rest = columns.begin() + std::min<std::ptrdiff_t>(2, std::ssize(columns));
+  // What is still too wide goes on below, after the columns that name the rows.
+  auto rest = std::ranges::stable_partition(columns, is_input, [](const Column& one) {
+                return one[0];
+              }).begin();
+  if (rest == columns.begin() && !columns.empty()) ++rest;
   for (auto next = rest; !columns.empty();) {
     std::vector<Column> part(columns.begin(), rest);
-    while (next != columns.end() &&
-           (part.size() == 2 || width_of(part) + 2 + width_of({next, 1}) <= width))
+    while (next != columns.end() && (std::ssize(part) == rest - columns.begin() ||
+                                     width_of(part) + 2 + width_of({next, 1}) <= width))
       part.push_back(*next++);
     text += (text.empty() ? "" : "\n") + lay_out(part);
     if (next == columns.end()) break;

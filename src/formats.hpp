@@ -11,6 +11,8 @@ namespace cavity::program {
 /// With a mark in place of each byte that is not.
 std::string valid_utf8(const std::string& text);
 
+/// Whether the column says what was asked, and not what was found.
+bool is_input(std::string_view name);
 std::string table_field(const std::string& name, const Cell& cell);
 /// Throws InputError for a name that no row has.
 std::vector<Row> with_columns(std::span<const Row> rows, std::span<const std::string_view> names);

@@ -1,4 +1,5 @@
-#include "src/gnuplot.hpp"
+// Draws a figure with gnuplot.
+#include "src/figures.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

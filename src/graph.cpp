@@ -98,7 +98,7 @@ std::vector<Command> graph_commands() {
        "groups.csv\n"
        "  cavity graph generate ksat --arity 3 --alpha 4.2 --n 1000 --to formula.cnf\n"
        "  cavity graph generate xorsat --arity 6 --degree 3 --n 1008 --zero-sums --to code.alist",
-       join({point_options(Calculation::instance),
+       join({point_options(Calculation::instance, {"couplings", "random-field"}),
              {{"--graph-seed", "N",
                "The same seed gives every command the same instance (default: 1)", "Instance"},
               {"--truth", "FILE", "Write the planted states here, as CSV", "Output"}},

@@ -1,4 +1,5 @@
-#include "src/help.hpp"
+// The text of `--help`. The parser's own changes from version to version, and the manual has ours.
+#include "src/command.hpp"
 
 #include <fmt/format.h>
 

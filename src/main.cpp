@@ -9,7 +9,7 @@
 #include "cavity/errors.hpp"
 #include "cavity/run.hpp"
 #include "src/cluster.hpp"
-#include "src/help.hpp"
+#include "src/command.hpp"
 #include "src/settings.hpp"
 
 namespace cavity::program {

@@ -67,7 +67,8 @@ std::vector<Option> parameter_options(const std::vector<std::string_view>& names
   return options;
 }
 
-std::vector<Option> point_options(Calculation calculation) {
+std::vector<Option> point_options(Calculation calculation,
+                                  const std::set<std::string_view>& refused) {
   std::vector<Option> options{
       {"model", "NAME", fmt::to_string(fmt::join(model_names(calculation), ", ")), "Positionals"}};
   // The others are read too, so that the library can say where they apply.
@@ -75,7 +76,8 @@ std::vector<Option> point_options(Calculation calculation) {
     for (const Parameter& parameter : parameters(hidden ? Calculation::any : calculation)) {
       const auto known = std::ranges::find(options, option_name(parameter), &Option::name);
       if (known == options.end()) {
-        options.emplace_back(option_of(parameter)).hidden = hidden;
+        options.emplace_back(option_of(parameter)).hidden =
+            hidden || refused.contains(parameter.name);
       } else if (!hidden) {
         known->help += fmt::format(". {}", parameter.help);
       }

@@ -18,8 +18,9 @@ std::vector<Option> without(std::vector<Option> options, const std::vector<std::
 /// For a command that has one model: some of its parameters.
 std::vector<Option> parameter_options(const std::vector<std::string_view>& names);
 
-/// The model and the ensemble.
-std::vector<Option> point_options(Calculation calculation);
+/// The model and the ensemble. The help leaves out the options in `refused`.
+std::vector<Option> point_options(Calculation calculation,
+                                  const std::set<std::string_view>& refused = {});
 std::vector<Point> read_points(const Arguments& arguments, const std::string& usual_model = {});
 /// The first model that takes all the parameters that are given.
 std::string first_model_for(const Arguments& arguments, Calculation calculation);

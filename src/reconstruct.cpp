@@ -74,7 +74,7 @@ Command reconstruct_command() {
           "  cavity reconstruct potts --q 3 --degrees 2:0.5,3:0.5 --beta 2 --depth 10\n"
           "  cavity reconstruct sbm --q 5 --cin 0 --cout 17.5 --init 1,0.01\n"
           "  cavity reconstruct channel --matrix channel.csv --children 2 --depth 3 --enumerate",
-          join({point_options(Calculation::reconstruction),
+          join({point_options(Calculation::reconstruction, {"couplings", "random-field"}),
                 {{"--depth", "N", "Stop at this depth (default: the limit of infinite depth)",
                   "Options"},
                  {"--enumerate", "", "Compute a small --depth exactly", "Options"},

@@ -10,8 +10,8 @@
 #include "cavity/errors.hpp"
 #include "host/io/text.hpp"
 #include "src/cluster.hpp"
+#include "src/figures.hpp"
 #include "src/formats.hpp"
-#include "src/gnuplot.hpp"
 #include "src/kept_rows.hpp"
 
 namespace cavity::program {
@@ -27,8 +27,8 @@ std::size_t table_width() {
   winsize size{};
   if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) return size.ws_col;
   const char* given = std::getenv("COLUMNS");  // NOLINT(concurrency-mt-unsafe): nothing sets it
-  return static_cast<std::size_t>(
-      std::clamp(parse_number(given != nullptr ? given : "").value_or(80), 1.0, 1e6));
+  const double width = parse_number(given != nullptr ? given : "").value_or(0);
+  return width >= 1 ? static_cast<std::size_t>(std::min(width, 1e6)) : 80;
 }
 
 }  // namespace

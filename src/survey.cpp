@@ -24,7 +24,9 @@ Command survey_command() {
   return {"survey", "Count the clusters of solutions by survey propagation",
           "  cavity survey ksat --arity 3 --alpha 3.9:4.4:6\n"
           "  cavity survey coloring --q 4 --degree 9,10",
-          join({point_options(Calculation::survey), run_options(), plot_options()}), run};
+          join({point_options(Calculation::survey, {"beta", "temperature"}), run_options(),
+                plot_options()}),
+          run};
 }
 
 }  // namespace cavity::program

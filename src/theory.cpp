@@ -106,7 +106,7 @@ Command variational_command() {
   return {"theory variational", "The complexity of the trial laws behind the variational bound",
           "  cavity theory variational potts --q 4 --children 9 --eps 0.995\n"
           "  cavity theory variational coloring --q 6 --children 18,19 --mu 0:0.3:31",
-          join({point_options(Calculation::reconstruction),
+          join({point_options(Calculation::bounds, {"couplings", "random-field"}),
                 {{"--mu", "NUMBERS",
                   "The weight off the likeliest state (default: 21 points from 0 to 1 - 1/q)",
                   "Options"}},

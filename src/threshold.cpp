@@ -88,7 +88,7 @@ Command threshold_command() {
       "  cavity threshold channel --matrix channel.csv --children 3",
       join({point_options(Calculation::threshold),
             {{"--kind", "KINDS",
-              fmt::format("One or more of {} (default: the first, which the last also names)",
+              fmt::format("One or more of {} (default: reconstruction, or clustering)",
                           fmt::join(kind_names(), ", ")),
               group, "", spell_kinds},
              vary_option(),

@@ -94,7 +94,7 @@ TEST_F(Checkpoints, SayOnceThatTheWorkOfOtherCodeIsDoneAgain) {
 }
 
 TEST_F(Checkpoints, RefuseAChangeOfAnyByte) {
-  const Checkpoint::Settings settings{{"`q`", "a \"b\"\nc"}};
+  const Checkpoint::Settings settings{{"--q", "a \"b\"\nc"}};
   Checkpoint(kept, settings).add(1, "one");
   for (const std::string name : {"journal.0", "manifest"}) {
     const std::string whole = contents(name);
@@ -111,13 +111,13 @@ TEST_F(Checkpoints, RefuseAChangeOfAnyByte) {
 
 TEST_F(Checkpoints, RefuseWhatIsNotTheirs) {
   // Until there is work in it, any settings will do.
-  EXPECT_FALSE(Checkpoint(kept, {{"`q`", "1"}}).find(1));
+  EXPECT_FALSE(Checkpoint(kept, {{"--q", "1"}}).find(1));
   {
-    Checkpoint open(kept, {{"`q`", "3"}});
+    Checkpoint open(kept, {{"--q", "3"}});
     open.add(1, "one");
-    EXPECT_TRUE(mentions(refusal({{"`q`", "3"}}), "in use"));
+    EXPECT_TRUE(mentions(refusal({{"--q", "3"}}), "in use"));
   }
-  EXPECT_TRUE(mentions(refusal({{"`q`", "4"}}), "`q` was '3', and now is '4'"));
+  EXPECT_TRUE(mentions(refusal({{"--q", "4"}}), "--q was '3', and now is '4'"));
   write_bytes(kept / "manifest", "cavity checkpoint, format 2\n");
   EXPECT_TRUE(mentions(refusal(), "has format 2"));
   kept = folder.file("");
@@ -141,13 +141,13 @@ TEST_F(Checkpoints, AreMadeByProcessesThatStartAtOnce) {
 TEST_F(Checkpoints, OfFormat1StillOpen) {
   using namespace std::string_literals;
   fs::create_directory(kept);
-  write_bytes(kept / "manifest", "cavity checkpoint, format 1\n\"`q`\" \"3\"\ncrc 82c35244\n");
+  write_bytes(kept / "manifest", "cavity checkpoint, format 1\n\"--q\" \"3\"\ncrc 82c35244\n");
   write_bytes(kept / "journal.4",
               "\x07\x00\x00\x00\x00\x00\x00\x00\x25\x00\x00\x00\x00\x00\x00\x00\x37\x85"
               "\xaa\x61\x28\x8d\x5c\x8a\x01\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"
               "\x00\x00\x00\x00\x00\x00\xe0\x3f\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
               "\x00\x00\x00\x00\x00\x40\x01"s);
-  const auto trace = decode<kernels::Trace>(Checkpoint(kept, {{"`q`", "3"}}).find(7).value_or(""));
+  const auto trace = decode<kernels::Trace>(Checkpoint(kept, {{"--q", "3"}}).find(7).value_or(""));
   EXPECT_EQ(trace.columns, 1);
   EXPECT_EQ(trace.records, std::vector{0.5});
   EXPECT_EQ(trace.seconds, 2);

@@ -2,7 +2,7 @@
 #include <numbers>
 
 #include "host/instances/cases.hpp"
-#include "host/instances/propagation/layout.hpp"
+#include "host/instances/propagation/batch.hpp"
 #include "host/numerics/matching.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "tests/support/instances.hpp"

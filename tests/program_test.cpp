@@ -48,7 +48,7 @@ TEST_F(Program, TheTableFitsATerminal) {
 
 TEST_F(Program, HelpListsOnlyWhatACommandTakes) {
   for (const auto& [command, taken, refused] : {std::array{"sample", "--fugacity", "ksat"},
-                                                {"survey", "--arity", "--fugacity"},
+                                                {"survey", "--arity", "--beta"},
                                                 {"rs", "--medium", "--reveal"},
                                                 {"reconstruct", "--reveal", "ldpc"}}) {
     const std::string help = run(std::string(command) + " --help").out;
@@ -173,7 +173,7 @@ TEST_F(Program, WritesEachFormat) {
   }
   const Outcome table = run(command + " --backend cpu");
   EXPECT_EQ(table.status, 0);
-  EXPECT_TRUE(mentions(table.out, "0.375      continuous"));
+  EXPECT_TRUE(mentions(table.out, "threshold      0.375\ntransition     continuous"));
   EXPECT_TRUE(mentions(table.err, "backend cpu"));
   EXPECT_EQ(run(command + " --quiet").err, "");
 }

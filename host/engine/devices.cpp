@@ -1,4 +1,5 @@
-#include "host/engine/devices.hpp"
+// Which device a process uses, and how much of its machine is its own.
+#include "host/engine/executor.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

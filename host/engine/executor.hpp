@@ -1,11 +1,32 @@
 // One device, which runs batches of jobs of any kind. See kernels/lanes/backend.hpp.
 #pragma once
 
+#include "cavity/errors.hpp"
 #include "cavity/run.hpp"
-#include "host/engine/devices.hpp"
+#include "kernels/cuda/devices.hpp"
 #include "kernels/lanes/backend.hpp"
 
 namespace cavity {
+
+struct Resources {
+  Device device;
+  int cuda_index = 0;
+  int threads = 1;
+  std::size_t memory = 0;  ///< on the device
+};
+
+/// Throws DeviceError if the device asked for is missing.
+Resources find_resources(const RunOptions& options);
+
+/// The kernels know no public exception types.
+template <class Call>
+auto on_device(const Call& call) {
+  try {
+    return call();
+  } catch (const kernels::cuda::Failure& failure) {
+    throw DeviceError(failure.what());
+  }
+}
 
 inline constexpr int max_replicas = 100'000;
 

@@ -1,4 +1,6 @@
-#include "host/engine/resumable.hpp"
+// Runs populations through the ledger. With a checkpoint they pause now and then, so that the
+// finished ones reach the journal and the long ones leave a snapshot.
+#include "host/engine/runner.hpp"
 
 #include <chrono>
 #include <unordered_map>

@@ -6,7 +6,7 @@
 #include <thread>
 #include <utility>
 
-#include "host/engine/resumable.hpp"
+#include "host/engine/runner.hpp"
 
 namespace cavity {
 namespace {

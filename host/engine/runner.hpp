@@ -9,8 +9,8 @@
 #include <map>
 #include <mutex>
 #include <vector>
-
 #include "cavity/run.hpp"
+#include "host/engine/ledger/ledger.hpp"
 #include "host/engine/tasks.hpp"
 
 namespace cavity {
@@ -102,5 +102,10 @@ class Runner {
   double timed_work_ = 0;
   double timed_seconds_ = 0;
 };
+
+/// In the order of the tasks. Empty after a stop, on every process.
+std::vector<kernels::Trace> run_resumably(Executor& executor, const RunOptions& options,
+                                          std::span<const Task* const> tasks,
+                                          const kernels::StopRequest& stop);
 
 }  // namespace cavity

@@ -59,6 +59,7 @@ struct Description {
   std::function<Problem(const Setting&)> survey{};
   Sites sites = Sites::spins;
   OnInstance instance{};
+  bool carries_priors = false;  ///< on every tree, so that no bound applies
   /// From the values of its `file` and `list` parameters.
   Model (*read_tables)(const Texts& texts, const Notice& notice) = nullptr;
   ColoringBounds (*colorability)(int q) = nullptr;

@@ -1,4 +1,5 @@
-#include "host/models/ensemble.hpp"
+// From an ensemble to the offspring law of its trees.
+#include "host/models/parameters.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,11 @@
 // The parameters that several models share, those of the ensembles, and their checks.
 #pragma once
 
+#include <string_view>
 #include "cavity/graph.hpp"
+#include "cavity/model.hpp"
 #include "host/io/formats/degree_law.hpp"
+#include "kernels/population/job.hpp"
 
 namespace cavity {
 
@@ -52,5 +55,8 @@ const Parameter* find_in(std::span<const Parameter> parameters, std::string_view
 /// Throws InputError unless each value is of one of these parameters, and in its range.
 void check_values(const Values& values,
                   std::span<const Parameter> parameters = ensemble_parameters());
+
+/// Throws InputError unless exactly one valid ensemble is given. A factor has `arity` vertices.
+kernels::Inputs offspring_law(const Ensemble& ensemble, double arity = 2);
 
 }  // namespace cavity

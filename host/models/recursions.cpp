@@ -3,7 +3,7 @@
 
 #include "cavity/errors.hpp"
 #include "host/models/description.hpp"
-#include "host/models/ensemble.hpp"
+#include "host/models/parameters.hpp"
 #include "host/numerics/markov/tables.hpp"
 #include "kernels/population/parts/alphabets.hpp"
 

@@ -34,6 +34,8 @@ bool takes(Calculation calculation, const Description& model) {
       return model.equilibrium != nullptr;
     case Calculation::survey:
       return model.survey != nullptr;
+    case Calculation::bounds:
+      return model.build && !model.carries_priors;
     case Calculation::instance:
       return model.instance.weights != nullptr || model.name.empty();
     case Calculation::sampling:
@@ -104,7 +106,8 @@ const Description& check_point(const Point& point, Calculation calculation) {
                                 "reconstruction",
                                 "the replica-symmetric recursion",
                                 "survey propagation",
-                                "inference on an instance",
+                                "a bound",
+                                "a finite instance",
                                 "sample"};
   const Description& model = describe(point.model);
   if (!takes(calculation, model)) {
@@ -117,7 +120,7 @@ const Description& check_point(const Point& point, Calculation calculation) {
     constexpr std::array uses{"", "a tree", "reconstruction", "an instance", "a linear system"};
     if (takes(calculation, one) && !one.of_ensemble) taken.push_back(one.name);
     if (takes(calculation, one) || !point.get(one.name)) continue;
-    throw InputError(fmt::format("`{}` applies only to {}", one.name,
+    throw InputError(fmt::format("for {}, `{}` applies only to {}", model.name, one.name,
                                  uses.at(static_cast<std::size_t>(one.use))));
   }
   for (const auto& [name, value] : point.model.values) {

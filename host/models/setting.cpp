@@ -16,7 +16,7 @@ double Setting::need(std::string_view name) const { return cavity::need({model},
 
 std::string_view Setting::one_of(std::initializer_list<std::string_view> names) const {
   const auto spelled = [&](std::string_view name) {
-    return fmt::format("{}{}", name == vary ? "`vary` " : "--", name);
+    return name == vary ? fmt::format("`vary` {}", name) : fmt::format("`{}`", name);
   };
   std::string_view given;
   for (const std::string_view name : names) {

@@ -1,5 +1,4 @@
 #include <numeric>
-#include <optional>
 
 #include "host/reference/posterior.hpp"
 #include "host/reference/rules.hpp"

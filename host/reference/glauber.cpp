@@ -1,4 +1,5 @@
-#include "host/reference/glauber.hpp"
+// Glauber dynamics, written plainly.
+#include "host/reference/instances.hpp"
 
 #include <chrono>
 #include <random>

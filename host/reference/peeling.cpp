@@ -1,4 +1,5 @@
-#include "host/reference/peeling.hpp"
+// Peeling, written plainly.
+#include "host/reference/instances.hpp"
 
 #include <algorithm>
 #include <random>

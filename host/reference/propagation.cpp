@@ -1,4 +1,6 @@
-#include "host/reference/propagation.hpp"
+// Belief propagation written plainly: doubles, one thread, one start at a time. It shares only
+// the damping controller with the kernels.
+#include "host/reference/instances.hpp"
 
 #include <numeric>
 

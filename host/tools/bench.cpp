@@ -11,7 +11,6 @@
 #include "cavity/sample.hpp"
 #include "cavity/xorsat.hpp"
 #include "host/engine/executor.hpp"
-#include "host/models/columns.hpp"
 #include "host/models/description.hpp"
 #include "host/trees/limit/relaxation.hpp"
 #include "host/trees/sizes.hpp"

@@ -3,9 +3,8 @@
 #include "cavity/errors.hpp"
 #include "host/models/description.hpp"
 #include "host/trees/enumeration/enumerate.hpp"
-#include "host/trees/limit/depths.hpp"
+#include "host/trees/limit/fixed_point.hpp"
 #include "host/trees/limit/observables.hpp"
-#include "host/trees/posteriors.hpp"
 #include "host/trees/replica_symmetric.hpp"
 #include "host/trees/sizes.hpp"
 

@@ -1,6 +1,6 @@
 #include "host/trees/replica_symmetric.hpp"
 
-#include "host/trees/limit/depths.hpp"
+#include "host/trees/limit/fixed_point.hpp"
 #include "host/trees/sizes.hpp"
 
 namespace cavity {

@@ -193,7 +193,7 @@ bool self_check(std::span<const Job* const> jobs, SelfCheck& check) {
   const auto differences = [](const auto& a, const auto& b, double tolerance) {
     std::size_t count = 0;
     for (std::size_t i = 0; i < b.size(); ++i)
-      count += SelfCheck::close(a.at(i), b[i], tolerance) ? 0 : 1;
+      count += i < a.size() && SelfCheck::close(a[i], b[i], tolerance) ? 0 : 1;
     return count;
   };
   // A last bit may tip a draw and so change a few members outright.

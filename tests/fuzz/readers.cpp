@@ -125,9 +125,9 @@ void read_for_each_instance(const fs::path& file, const Read& read) {
 void read_checkpoint(const fs::path& file, const std::string& part) {
   const fs::path folder = file.parent_path() / "checkpoint";
   fs::remove_all(folder);
-  Checkpoint(folder, {{"`q`", "4"}}).add(1, "finished");
+  Checkpoint(folder, {{"--q", "4"}}).add(1, "finished");
   fs::rename(file, folder / part);
-  const Checkpoint checkpoint(folder, {{"`q`", "4"}});
+  const Checkpoint checkpoint(folder, {{"--q", "4"}});
   std::ignore = checkpoint.find(1);
   std::ignore = checkpoint.find_snapshot(2);
 }

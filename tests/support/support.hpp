@@ -19,7 +19,7 @@
 #include "host/engine/tasks.hpp"
 #include "host/io/text.hpp"
 #include "host/models/description.hpp"
-#include "host/models/ensemble.hpp"
+#include "host/models/parameters.hpp"
 #include "tests/support/toys.hpp"
 
 namespace cavity::test {

@@ -299,6 +299,7 @@ enum class Calculation : std::uint8_t {
   reconstruction,
   replica_symmetric,
   survey,
+  bounds,
   instance,
   sampling
 };

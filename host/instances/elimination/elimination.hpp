@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
+#include "host/numerics/graph/structure.hpp"
 
 namespace cavity {
 
@@ -25,5 +27,14 @@ struct Eliminated {
 std::optional<Eliminated> eliminate(const std::vector<int>& states,
                                     const std::vector<int>& observed, std::vector<LogTable>& tables,
                                     const std::function<bool()>& cancelled);
+
+/// Variables with one state take no part. Throws InputError if no order is found whose tables fit.
+std::vector<std::uint32_t> elimination_order(
+    const std::vector<int>& states, const std::vector<std::span<const std::uint32_t>>& scopes);
+
+/// Refuses in linear time a large instance that is far too wide, as most random ones are.
+void check_width(const Scopes& scopes, const std::function<bool(std::uint32_t)>& is_free);
+
+[[noreturn]] void refuse_width();
 
 }  // namespace cavity

@@ -1,15 +1,18 @@
 // A model on an instance as tables, and its exact solution.
 #include "host/instances/cases.hpp"
 #include "host/instances/elimination/elimination.hpp"
-#include "host/instances/elimination/ordering.hpp"
 #include "host/instances/solution.hpp"
 #include "host/numerics/logs.hpp"
 
 namespace cavity {
 namespace {
 
-Inference interrupted(const Point& point) {
-  return {.point = point, .status = Status::interrupted, .solved = 0, .width = 0};
+Inference interrupted(const Point& point, std::size_t variables = 0) {
+  return {.point = point,
+          .status = Status::interrupted,
+          .variables = static_cast<std::int64_t>(variables),
+          .solved = 0,
+          .width = 0};
 }
 
 /// A longer constraint is read one literal at a time, through a chain of helper variables.
@@ -45,7 +48,7 @@ class Tabulation {
     std::vector<int> observed(model_.evidence.begin(), model_.evidence.end());
     observed.resize(states_.size(), -1);
     const std::optional<Eliminated> sum = eliminate(states_, observed, tables_, cancelled);
-    if (!sum) return interrupted(point);
+    if (!sum) return interrupted(point, model_.variables());
     const auto [log_z, width] = *sum;
     Solution solution{.status = Status::contradiction};
     if (log_z != log_of_zero) solution = collect(log_z);

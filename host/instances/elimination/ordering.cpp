@@ -1,4 +1,5 @@
-#include "host/instances/elimination/ordering.hpp"
+// An order in which to eliminate variables that keeps the tables small.
+#include "host/instances/elimination/elimination.hpp"
 
 #include <algorithm>
 #include <boost/container/flat_set.hpp>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/instances/glauber/lattice.hpp"
-#include "host/numerics/series.hpp"
+#include "host/instances/glauber/series.hpp"
 
 namespace cavity {
 

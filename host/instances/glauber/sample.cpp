@@ -6,7 +6,7 @@
 #include "host/instances/glauber/point_to_set.hpp"
 #include "host/models/description.hpp"
 #include "host/numerics/statistics.hpp"
-#include "host/reference/glauber.hpp"
+#include "host/reference/instances.hpp"
 #include "kernels/population/parts/alphabets.hpp"
 
 namespace cavity {

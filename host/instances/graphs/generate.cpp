@@ -7,7 +7,7 @@
 #include "cavity/errors.hpp"
 #include "host/instances/graphs/generators.hpp"
 #include "host/models/description.hpp"
-#include "host/models/ensemble.hpp"
+#include "host/models/parameters.hpp"
 #include "host/numerics/graph/structure.hpp"
 #include "host/numerics/markov/broadcast.hpp"
 #include "host/numerics/offspring.hpp"

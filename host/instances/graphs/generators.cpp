@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "cavity/errors.hpp"
-#include "host/numerics/graph/structure.hpp"
 
 namespace cavity {
 namespace {

@@ -2,13 +2,12 @@
 #include <chrono>
 #include <numbers>
 
-#include "cavity/errors.hpp"
 #include "cavity/xorsat.hpp"
 #include "host/engine/executor.hpp"
 #include "host/engine/ledger/parts.hpp"
 #include "host/instances/linear/size.hpp"
 #include "host/numerics/statistics.hpp"
-#include "host/reference/peeling.hpp"
+#include "host/reference/instances.hpp"
 
 namespace cavity {
 namespace {

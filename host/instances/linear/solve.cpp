@@ -4,12 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "cavity/errors.hpp"
 #include "cavity/xorsat.hpp"
 #include "host/instances/linear/dense.hpp"
-#include "host/numerics/graph/core.hpp"
+#include "host/numerics/graph/structure.hpp"
 
 namespace cavity {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cavity/errors.hpp"
 #include "host/numerics/logs.hpp"
 
 namespace cavity {

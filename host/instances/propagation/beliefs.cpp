@@ -3,7 +3,7 @@
 //     Φ = Σ_i log Σ_x ψ_i Π_a m_{a→i} + Σ_a log Σ_x ψ_a Π_i ν_{i→a},
 //
 // which no message's scale changes, and whose error is of second order in the messages'.
-#include "host/instances/propagation/beliefs.hpp"
+#include "host/instances/propagation/batch.hpp"
 
 #include <array>
 #include <numeric>

@@ -1,4 +1,5 @@
-#include "host/instances/propagation/layout.hpp"
+// Sorts an instance's nodes into the groups and tiles that the kernels sweep.
+#include "host/instances/propagation/batch.hpp"
 
 #include <fmt/format.h>
 

@@ -4,7 +4,6 @@
 
 #include "cavity/errors.hpp"
 #include "host/instances/solution.hpp"
-#include "host/numerics/logs.hpp"
 
 namespace cavity {
 namespace {

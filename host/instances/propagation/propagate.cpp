@@ -3,8 +3,8 @@
 #include <map>
 #include <tuple>
 
-#include "host/instances/propagation/tap.hpp"
-#include "host/reference/propagation.hpp"
+#include "host/instances/propagation/batch.hpp"
+#include "host/reference/instances.hpp"
 
 namespace cavity {
 namespace {

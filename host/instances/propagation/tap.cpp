@@ -1,10 +1,13 @@
-#include "host/instances/propagation/tap.hpp"
+// The TAP equations, (3.19) of Dembo and Montanari, with K = βJ:
+//
+//     atanh m_i = B_i + Σ_j K_ij m_j − m_i Σ_j K_ij² (1 − m_j²)
+#include "host/instances/propagation/batch.hpp"
 
 #include <chrono>
 
 #include "cavity/errors.hpp"
 #include "host/numerics/logs.hpp"
-#include "host/reference/propagation.hpp"
+#include "host/reference/instances.hpp"
 #include "kernels/bp/control.hpp"
 
 namespace cavity {

@@ -56,7 +56,8 @@ Description describe_ksat() {
           .build = build_triples,
           .equilibrium = build_equilibrium,
           .survey = [](const Setting& setting) { return build_messages(setting, true); },
-          .instance = {factor_weights, true, FactorKind::clause}};
+          .instance = {factor_weights, true, FactorKind::clause},
+          .carries_priors = true};
 }
 
 Ksat::operator Model() const { return constraint_model("ksat", *this); }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cavity/errors.hpp"
 #include "host/models/channels/channel.hpp"
 #include "host/models/spins/pair.hpp"
 #include "host/models/spins/potts.hpp"

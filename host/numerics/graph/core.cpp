@@ -1,4 +1,5 @@
-#include "host/numerics/graph/core.hpp"
+// Peeling of one instance: a variable in too few factors is removed with them, again and again.
+#include "host/numerics/graph/structure.hpp"
 
 #include <fmt/format.h>
 

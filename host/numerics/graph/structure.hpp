@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 #include <vector>
-
 #include "cavity/graph.hpp"
 
 namespace cavity {
@@ -93,5 +92,16 @@ inline bool next_assignment(std::span<int> digits, std::span<const int> sizes) {
 
 /// Whether a constraint holds for these states of its variables.
 bool holds(const FactorGraph& graph, std::size_t factor, std::span<const int> states);
+
+struct Peeled {
+  /// The variables in the order of their removal.
+  std::vector<std::uint32_t> order;
+  /// For each factor, the variable that took it along, or `in_core`.
+  std::vector<std::uint32_t> taken_by;
+  static constexpr std::uint32_t in_core = ~0U;
+};
+
+/// A variable that a factor names twice has two of its degree from it.
+Peeled peel_instance(const Scopes& scopes, const Incidence& incidence, std::uint32_t least_degree);
 
 }  // namespace cavity

@@ -3,7 +3,6 @@
 
 #include <span>
 #include <vector>
-
 #include "cavity/model.hpp"
 
 namespace cavity {
@@ -50,5 +49,16 @@ std::vector<double> normalized(std::vector<double> weights);
 /// The message that a kernel makes of its children's likelihoods: Σ_y π(y|x) Π_j η_j(y_j).
 void contract(const Kernel& kernel, std::span<const double* const> children,
               std::span<double> message);
+
+/// Of an irreducible stochastic matrix.
+std::vector<double> stationary_law(Matrix matrix);
+
+/// What one kernel passes on of a small order parameter: |λ₂|² for a matrix. In general it is the
+/// spectral radius of V → Σ weight Π V Πᵀ over the children's marginals Π, where V is the
+/// covariance of a likelihood and constants do not count.
+double transmission(const Broadcast& broadcast);
+
+/// The eigenvalues of a symmetric matrix, in increasing order.
+std::vector<double> symmetric_spectrum(const Matrix& matrix);
 
 }  // namespace cavity

@@ -1,4 +1,5 @@
-#include "host/numerics/markov/spectrum.hpp"
+// The linear algebra of a channel.
+#include "host/numerics/markov/broadcast.hpp"
 
 #include <Eigen/Core>
 #include <Eigen/Eigenvalues>

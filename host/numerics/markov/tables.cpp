@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "host/numerics/markov/spectrum.hpp"
+#include "host/numerics/markov/broadcast.hpp"
 #include "kernels/population/parts/alphabets.hpp"
 #include "kernels/population/parts/channel_tables.hpp"
 

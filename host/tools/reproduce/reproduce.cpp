@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "host/models/columns.hpp"
 #include "host/tools/reproduce/items.hpp"
 
 namespace cavity {

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/math/tools/minima.hpp>
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "host/models/parameters.hpp"
 #include "host/numerics/offspring.hpp"
 #include "host/trees/bounds/counts.hpp"
 #include "host/trees/bounds/symmetric.hpp"

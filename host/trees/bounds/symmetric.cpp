@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "host/numerics/bisect.hpp"
-#include "host/numerics/markov/spectrum.hpp"
+#include "host/numerics/markov/broadcast.hpp"
 #include "host/numerics/offspring.hpp"
 #include "host/trees/bounds/counts.hpp"
 

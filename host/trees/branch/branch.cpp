@@ -4,9 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "host/models/parameters.hpp"
+#include "host/io/formats/degree_law.hpp"
 #include "host/trees/sizes.hpp"
-#include "kernels/population/parts/reconstruction.hpp"
 
 namespace cavity {
 

@@ -1,4 +1,7 @@
-#include "host/trees/branch/solvability.hpp"
+// Whether a model has an informed fixed point, and where, from its branch along the selection
+// knob κ. Fixed points of the model are where κ = 0, and steering finds them with no critical
+// slowing down and no escapes by noise.
+#include "host/trees/branch/shape.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,6 @@
-#include "host/trees/enumeration/supports.hpp"
+// The frozen fraction. Which states are possible at a vertex depends only on which are possible at
+// its children, so the law of those sets has a closed recursion with no sampling in it.
+#include "host/trees/enumeration/enumerate.hpp"
 
 #include <algorithm>
 #include <cmath>

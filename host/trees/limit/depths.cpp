@@ -1,4 +1,5 @@
-#include "host/trees/limit/depths.hpp"
+// The recursion on a tree of finite depth.
+#include "host/trees/limit/fixed_point.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "host/trees/branch/solvability.hpp"
+#include "host/trees/branch/shape.hpp"
 #include "host/trees/limit/observables.hpp"
 #include "host/trees/limit/relaxation.hpp"
 #include "host/trees/sizes.hpp"

@@ -1,9 +1,8 @@
-// The limit of the recursion from the observer's start.
+// The recursion from the observer's start: at a finite depth, and in the limit.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-
 #include "cavity/reconstruct.hpp"
 #include "host/engine/runner.hpp"
 #include "host/models/problem.hpp"
@@ -39,5 +38,17 @@ std::optional<bool> is_solvable(Session& session, const Problem& problem);
 
 /// The key of the runs that are reported on.
 Key main_run_key(const Problem& problem);
+
+/// Throws InputError if it is out of range.
+void check_depth(std::optional<int> depth);
+
+FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t depth);
+
+/// The means at each depth from `first` to `plan.generations`.
+std::vector<Means> run_depths(Session& session, const Problem& problem, const FixedPoint& plan,
+                              std::uint32_t first);
+
+/// Runs the first replica of `found` again, and keeps its last generation.
+Posteriors final_posteriors(Session& session, const Problem& problem, const FixedPoint& found);
 
 }  // namespace cavity

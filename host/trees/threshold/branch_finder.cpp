@@ -6,7 +6,7 @@
 
 #include "host/trees/limit/observables.hpp"
 #include "host/trees/replica_symmetric.hpp"
-#include "host/trees/threshold/rigidity.hpp"
+#include "host/trees/threshold/crossing.hpp"
 #include "host/trees/threshold/root_finder.hpp"
 
 namespace cavity {

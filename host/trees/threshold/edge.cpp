@@ -1,8 +1,9 @@
-#include "host/trees/threshold/edge.hpp"
+// Transitions near the end of the parameter's range, where a controller would saturate.
+#include "host/trees/threshold/crossing.hpp"
 
 #include <cmath>
 
-#include "host/trees/branch/solvability.hpp"
+#include "host/trees/branch/shape.hpp"
 
 namespace cavity {
 namespace {

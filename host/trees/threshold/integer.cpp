@@ -1,4 +1,5 @@
-#include "host/trees/threshold/integer.hpp"
+// Thresholds in a parameter that takes whole values, and so cannot be steered.
+#include "host/trees/threshold/crossing.hpp"
 
 #include <cmath>
 

@@ -1,9 +1,10 @@
-#include "host/trees/threshold/rigidity.hpp"
+// Where a frozen fraction appears.
+#include "host/trees/threshold/crossing.hpp"
+#include "host/trees/threshold/variation.hpp"
 
 #include <algorithm>
 
-#include "host/models/parameters.hpp"
-#include "host/trees/enumeration/supports.hpp"
+#include "host/trees/enumeration/enumerate.hpp"
 #include "host/trees/limit/fixed_point.hpp"
 
 namespace cavity {

@@ -1,4 +1,5 @@
-#include "host/trees/threshold/root.hpp"
+// Where a quantity of stable fixed points changes sign. Nothing needs steering for that.
+#include "host/trees/threshold/crossing.hpp"
 
 #include <map>
 

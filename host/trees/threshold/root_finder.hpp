@@ -2,7 +2,7 @@
 // between two free entropies.
 #pragma once
 
-#include "host/trees/threshold/root.hpp"
+#include "host/trees/threshold/crossing.hpp"
 
 namespace cavity {
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "host/trees/limit/fixed_point.hpp"
-#include "host/trees/threshold/edge.hpp"
-#include "host/trees/threshold/weak_start.hpp"
+#include "host/trees/threshold/crossing.hpp"
 
 namespace cavity {
 namespace {

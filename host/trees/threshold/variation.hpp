@@ -6,7 +6,7 @@
 
 #include "cavity/threshold.hpp"
 #include "host/models/description.hpp"
-#include "host/trees/threshold/integer.hpp"
+#include "host/trees/threshold/crossing.hpp"
 
 namespace cavity {
 

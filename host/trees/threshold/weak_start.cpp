@@ -1,4 +1,5 @@
-#include "host/trees/threshold/weak_start.hpp"
+// Where a partly informed start first reaches the fixed point that appears at a fold.
+#include "host/trees/threshold/crossing.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,9 +1,10 @@
-// Belief propagation written plainly: doubles, one thread, one start at a time. It shares only
-// the damping controller with the kernels.
+// Belief propagation, Glauber dynamics and peeling, written plainly: in doubles, on one thread.
 #pragma once
 
 #include "host/reference/specification.hpp"
 #include "kernels/bp/job.hpp"
+#include "kernels/glauber/job.hpp"
+#include "kernels/peel/job.hpp"
 
 namespace cavity::reference {
 
@@ -32,5 +33,12 @@ inline void tally_change(double fresh, double old, double last_change, double un
              static_cast<std::int64_t>(1024 * now * last),
              static_cast<std::int64_t>(1024 * last * last)});
 }
+
+/// Of the job's network it reads only the dynamics. The job is not packed, and `rows` gives each
+/// vertex's row in it. Returns the seconds that it took.
+double sweep(const Specification& model, std::span<const std::uint32_t> rows,
+             kernels::glauber::Job& job);
+
+std::vector<kernels::peel::Outcome> peel(const kernels::peel::Job& job);
 
 }  // namespace cavity::reference

@@ -1,4 +1,4 @@
-#include "host/numerics/series.hpp"
+#include "host/instances/glauber/series.hpp"
 
 #include <bit>
 #include <boost/math/distributions/students_t.hpp>

@@ -1,4 +1,5 @@
-#include "host/trees/posteriors.hpp"
+// The final population, as users get it.
+#include "host/trees/limit/fixed_point.hpp"
 
 #include "host/trees/branch/branch.hpp"
 
