@@ -6,8 +6,6 @@
 #include <thread>
 #include <utility>
 
-#include "host/engine/runner.hpp"
-
 namespace cavity {
 namespace {
 

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "cavity/errors.hpp"
-#include "host/models/parameters.hpp"
 
 namespace cavity {
 namespace {

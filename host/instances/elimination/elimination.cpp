@@ -1,6 +1,5 @@
 #include "host/instances/elimination/elimination.hpp"
 
-#include "host/instances/elimination/elimination.hpp"
 #include "host/numerics/graph/structure.hpp"
 #include "host/numerics/logs.hpp"
 

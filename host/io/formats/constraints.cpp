@@ -35,10 +35,21 @@ bool may_repeat(const std::vector<Literal>& literals) {
          std::ranges::any_of(literals, [&](auto one) { return uses(one.variable) > 1; });
 }
 
+using Weights = std::map<std::uint32_t, std::array<double, 2>>;
+
+void read_weight(Scanner& scanner, std::string_view word, std::int64_t most, Weights& weights) {
+  const std::int64_t literal = scanner.integer(word, "a literal", -most, most);
+  const double weight = to_fraction(scanner.word()).value_or(-1);
+  if (literal == 0 || weight < 0) scanner.fail("this needs a literal and a weight from 0 up");
+  auto& pair = weights.try_emplace(std::abs(literal) - 1, std::array{-1.0, -1.0}).first->second;
+  if (std::exchange(pair[static_cast<int>(literal > 0)], weight) >= 0)
+    scanner.fail("this literal has a weight already");
+}
+
 /// Model counters keep the weights of literals, and the variables to project on, in comments.
 void read_directives(Scanner& scanner, FactorGraph& graph) {
   const std::int64_t most = std::ssize(graph.states());
-  std::map<std::uint32_t, std::array<double, 2>> weights;
+  Weights weights;
   std::set<std::int64_t> shown;
   std::size_t show_line = 0;
   const char* last = scanner.text().data() + (scanner.text().rfind('c') + 1);
@@ -47,14 +58,7 @@ void read_directives(Scanner& scanner, FactorGraph& graph) {
     std::string key(scanner.word());
     if (key == "p") key += scanner.word();
     std::string_view word = scanner.word();
-    if (key == "pweight") {
-      const std::int64_t literal = scanner.integer(word, "a literal", -most, most);
-      const double weight = to_fraction(scanner.word()).value_or(-1);
-      if (literal == 0 || weight < 0) scanner.fail("this needs a literal and a weight from 0 up");
-      auto& pair = weights.try_emplace(std::abs(literal) - 1, std::array{-1.0, -1.0}).first->second;
-      if (std::exchange(pair[static_cast<int>(literal > 0)], weight) >= 0)
-        scanner.fail("this literal has a weight already");
-    }
+    if (key == "pweight") read_weight(scanner, word, most, weights);
     if (key == "weights" && to_real(word)) scanner.fail("give these as 'c p weight LITERAL W'");
     if ((key != "pshow" && key != "ind") || !to_integer(word)) continue;
     for (show_line = scanner.line; !word.empty() && word != "0"; word = scanner.word())

@@ -11,16 +11,8 @@ namespace {
 /// A table with a place for every number in a range is worth it up to so many for each in use.
 constexpr std::uint64_t sparsest = 16;
 
-/// Calls `take(scanner, vertex, value)` for each row. A single column lists the vertices in order.
-template <class Take>
-void read_by_vertex(const std::filesystem::path& file, const Instance& instance,
-                    const Notice& notice, const Take& take) {
-  Scanner scanner(file);
-  Table table(scanner, Table::Of::labels);
-  if (table.rows.empty()) scanner.fail("no row has a vertex of the instance and its value");
-  std::vector<bool> seen(instance.variables());
-  const LabelIndex index(instance.labels, seen.size());
-  const bool in_order = table.rows.back().cells.size() == 1;
+void skip_heading(Scanner& scanner, Table& table, const LabelIndex& index, std::size_t vertices,
+                  bool in_order) {
   std::size_t lines = 0;
   while (in_order && table.next_row()) ++lines;
   // A line is a row if a cell of it is like those below, even if no vertex has that name.
@@ -28,7 +20,7 @@ void read_by_vertex(const std::filesystem::path& file, const Instance& instance,
     const std::span below(&line + 1, std::to_address(table.rows.end()));
     const auto is_data = [&](auto cell) { return to_real(cell) || resembles(cell, below); };
     if (below.empty() ||
-        (in_order ? lines-- <= seen.size() : index[line.cells[0]] != LabelIndex::none))
+        (in_order ? lines-- <= vertices : index[line.cells[0]] != LabelIndex::none))
       return false;
     return line.cells[0].empty() ||
            std::ranges::none_of(std::span(line.cells).first(line.cells.size() == 2 ? 2 : 1),
@@ -39,6 +31,19 @@ void read_by_vertex(const std::filesystem::path& file, const Instance& instance,
     if (line.cells.size() == 2 && names_vertex(line.cells[1]) && line.cells[1].size() > 1)
       scanner.fail("the vertices must come first");
   }
+}
+
+/// Calls `take(scanner, vertex, value)` for each row. A single column lists the vertices in order.
+template <class Take>
+void read_by_vertex(const std::filesystem::path& file, const Instance& instance,
+                    const Notice& notice, const Take& take) {
+  Scanner scanner(file);
+  Table table(scanner, Table::Of::labels);
+  if (table.rows.empty()) scanner.fail("no row has a vertex of the instance and its value");
+  std::vector<bool> seen(instance.variables());
+  const LabelIndex index(instance.labels, seen.size());
+  const bool in_order = table.rows.back().cells.size() == 1;
+  skip_heading(scanner, table, index, seen.size(), in_order);
   std::size_t count = 0;
   for (scanner.rewind(); table.next_row(); ++count) {
     if (in_order && count == seen.size())
