@@ -53,9 +53,7 @@ namespace kernels {
 
 template <class Archive>
 static void serialize(Archive& archive, Trace& trace) {
-  auto state = trace.state ? trace.state->contents() : std::vector<unsigned char>();
-  archive(trace.columns, trace.records, trace.members, trace.seconds, trace.finished, state);
-  if (!trace.state && !state.empty()) trace.state = State::on_host(std::move(state));
+  archive(trace.columns, trace.records, trace.members, trace.seconds, trace.finished);
 }
 
 template <class Archive>
@@ -119,6 +117,10 @@ Key with_options(Key key, const InstanceOptions& on, const RunOptions& run) {
 
 template <class Result>
 std::string encode(const Result& result) {
+  // A kept state is an optional ending of format 1.
+  if constexpr (std::is_same_v<Result, kernels::Trace>) {
+    if (result.state) return bytes_of(result, result.state->contents());
+  }
   return bytes_of(result);
 }
 
@@ -127,6 +129,11 @@ Result decode(std::string_view bytes) {
   std::istringstream in{std::string(bytes)};
   Result result;
   cereal::BinaryInputArchive{in}(result);
+  if constexpr (std::is_same_v<Result, kernels::Trace>) {
+    if (const auto used = static_cast<std::size_t>(in.tellg()); used < bytes.size())
+      result.state =
+          kernels::State::on_host(decode<std::vector<unsigned char>>(bytes.substr(used)));
+  }
   return result;
 }
 
