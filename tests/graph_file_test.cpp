@@ -135,6 +135,12 @@ TEST_F(GraphFile, AnyLabelSurvivesEveryFormatInAnyPlace) {
   EXPECT_EQ(shown(read("g.csv", "source,target\nsource,a\na,target\n")), "a-source a-target 3");
 }
 
+TEST_F(GraphFile, LabelsOfSeveralNumbersOrLinesSurviveAList) {
+  const std::vector<std::string> names{"2 1", "5 79", "alone,\nin two lines"};
+  write_instance(folder.file("g.edges"), {Graph{3, {{0, 1}}}, {.names = names}});
+  EXPECT_EQ(read_instance(folder.file("g.edges")).labels.names, names);
+}
+
 TEST_F(GraphFile, FactorGraphsSurviveEveryFormatThatHoldsThem) {
   Random random{Key(1)};
   const Instance mixed{random_factors(12, false, random)};

@@ -5,7 +5,6 @@
 namespace cavity {
 namespace {
 
-constexpr std::string_view isolated_comment = "# isolated vertex: ";
 /// What is added to the numbers of a bipartite graph's second side.
 constexpr std::int64_t second_side = std::int64_t{1} << 40;
 

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "host/io/formats/table.hpp"
+#include "host/io/text.hpp"
 
 namespace cavity {
 
@@ -11,6 +12,8 @@ namespace cavity {
 /// that is needed or `quote` asks for it.
 inline std::string csv_text(const std::string& label, bool quote = false) {
   std::string text = looks_like_formula(label) ? "'" + label : label;
+  // A name such as `2 1` would read as two cells.
+  quote = quote || (text.find(' ') != std::string::npos && to_real(split(text, " ").front()));
   if (!quote && !text.empty() && trimmed(text) == text &&
       text.find_first_of(",;|({\"\t\r\n#%") == std::string::npos)
     return text;

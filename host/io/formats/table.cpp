@@ -77,7 +77,9 @@ bool Table::next_row() {
 bool Table::next_line() {
   if (!scanner_.next_line()) return false;
   line_ = scanner_.rest();
-  if (!has_quotes || at_comment() || std::ranges::count(line_, '"') % 2 == 0) return true;
+  if (!has_quotes || (at_comment() && !line_.starts_with(isolated_comment)) ||
+      std::ranges::count(line_, '"') % 2 == 0)
+    return true;
   // An open quote goes on until the quotes are even again.
   for (bool open = bare(line_).ends_with('\n'); open;) {
     const std::string_view more = scanner_.extend_line();

@@ -10,6 +10,9 @@
 
 namespace cavity {
 
+/// In a list of edges, this comment is followed by cells.
+inline constexpr std::string_view isolated_comment = "# isolated vertex: ";
+
 using Cells = std::vector<std::string_view>;
 
 struct Line {
