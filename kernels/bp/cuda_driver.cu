@@ -1,6 +1,7 @@
 // Belief propagation on CUDA: a thread per node and message set, and a block per piece or hub.
 // Each update rule has its own kernel, so that a light one is not held to the registers of a heavy
 // one. A launch serves the whole batch, and no kernel uses an atomic.
+#include <algorithm>
 #include <chrono>
 #include <vector>
 

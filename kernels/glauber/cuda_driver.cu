@@ -1,5 +1,6 @@
 // Glauber dynamics on CUDA: a thread per vertex and column. A job with small classes stays in one
 // block for many sweeps. The others take a launch per class, for the whole batch.
+#include <algorithm>
 #include <chrono>
 
 #include "kernels/cuda/memory.hpp"

@@ -1,5 +1,7 @@
 // Peeling on CUDA: a block per sample, which removes all the leaves of a round at once. The order
 // of its integer atomics changes no result.
+#include <algorithm>
+
 #include "kernels/cuda/memory.hpp"
 #include "kernels/peel/job.hpp"
 
