@@ -149,16 +149,24 @@ processes)
   [[ $(grep -c "cavity: --seed" err) == 1 ]]
   "$3" -n 2 "$cavity" "${scan[@]}" --output whole.csv 2>err && exit 1
   [[ $(grep -c "whole.csv exists" err) == 1 ]]
+  # Runs `words` in two processes, the second in this folder and with more options. (On Debian 13,
+  # mpirun crashes if it is given two commands.)
+  launcher=$3
+  second_differs() {
+    # shellcheck disable=SC2016
+    "$launcher" -n 2 bash -c '((${OMPI_COMM_WORLD_RANK:-$PMI_RANK})) && cd "$0" && exec "${@:2}" $1
+      exec "${@:2}"' "$1" "$2" "$cavity" "${words[@]}"
+  }
   # Processes must agree on their options, but need not spell them alike.
   read -ra words <<<"${others[0]} --format csv"
-  "$3" -n 1 "$cavity" "${words[@]}" : -n 1 "$cavity" "${words[@]}" --seed 2 2>err && exit 1
+  second_differs . "--seed 2" 2>err && exit 1
   [[ $(grep -c "from process 0 to process 1, --seed was not given, and now is '2'" err) == 1 ]]
-  "$3" -n 1 "$cavity" "${words[@]}" : -n 1 "$cavity" "${words[@]}" --reveal 0 >again.csv
+  second_differs . "--reveal 0" >again.csv
   "$cavity" "${words[@]}" | cmp - again.csv
   # The first process may have begun its output before another gets to look.
   mkdir late && cp whole.csv late/begun.csv
   read -ra words <<<"${others[1]} --output begun.csv"
-  "$3" -n 1 "$cavity" "${words[@]}" : -n 1 env -C late "$cavity" "${words[@]}"
+  second_differs late ""
   [[ -s begun.csv ]]
   ;;
 esac
