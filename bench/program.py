@@ -21,11 +21,11 @@ class Run:
     peak_bytes: int
 
 
-def run(arguments: str) -> Run:
+def run(arguments: str, program: str = PROGRAM) -> Run:
     """Rows that are not ok come back too; any other failure raises."""
     began = time.monotonic()
     has_rows = " --to " not in arguments
-    command = [PROGRAM, *arguments.split(), *(["--format", "json"] if has_rows else [])]
+    command = [program, *arguments.split(), *(["--format", "json"] if has_rows else [])]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
         assert process.stdout is not None
         output = process.stdout.read()

@@ -46,6 +46,10 @@ function(_cavity_add_per_set target header driver declaration)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     list(APPEND options --param=max-completely-peeled-insns=2000
       -fno-tree-loop-distribute-patterns -Wno-maybe-uninitialized)
+    # A population's update is long chains of operations, which run faster interleaved.
+    if(driver MATCHES "/population/")
+      list(APPEND options -fschedule-insns -fsched-pressure)
+    endif()
   endif()
   foreach(set IN LISTS sets)
     string(REPLACE "SET" "InstructionSet::${set}" own "${declaration}")

@@ -15,6 +15,7 @@ std::vector<Device> devices(std::optional<int> /*preferred*/) {
   return {{.name = "none", .obstacle = reason, .count = cpu::has_nvidia_card() ? 1 : 0}};
 }
 std::size_t available_bytes(int /*device*/) { throw Failure(reason); }
+std::shared_ptr<void> keep_pool(int /*device*/) { throw Failure(reason); }
 double copy_bandwidth(int /*device*/) { throw Failure(reason); }
 
 }  // namespace cavity::kernels::cuda

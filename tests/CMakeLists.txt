@@ -22,7 +22,8 @@ add_executable(cavity_tests
   graph_file_test.cpp
   input_test.cpp
   kernel_parts_test.cpp
-  machine_test.cpp)
+  machine_test.cpp
+  plan_test.cpp)
 _cavity_add_cuda_rule(cavity_tests ${toys} ${CAVITY_CUDA_FLAVOR})
 set_target_properties(cavity_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
 target_link_libraries(cavity_tests PRIVATE backend_tests cavity::cavity ZLIB::ZLIB)

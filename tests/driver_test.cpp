@@ -87,7 +87,7 @@ std::vector<Task> mixed_batch() {
     task.job.keep_members = true;
     tasks.push_back(task);
   };
-  for (const int q : {2, 3, 4, 5, 6, 7, 8, 9, 10, 15, 33, 128}) {
+  for (const int q : {2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 15, 16, 20, 23, 33, 64, 65, 128}) {
     add(problem_of(Potts{.q = q, .eps = 0.2}, Children{3}), 1 + q % 3, q % 4);
     add(make_problem({Coloring{q}, Poisson{11.5}}, Root::vertex, 1), 2, 1);
   }
@@ -119,7 +119,11 @@ std::vector<Task> mixed_batch() {
   add(problem_of(Nae{4}, Alpha{5}), 3, 3, {Knob::degree, 0.4, 20, 0, 1, 1, 40});
   add(problem_of(Xorsat{.arity = 3, .beta = 3}, Alpha{1}), 2, 1,
       {Knob::selection, 0.3, 0, -8, 0.4, -1, 1});
-  // More chunks than a block has threads, and so many that reads go by whole chunks.
+  // Whole chunks, in one block and in several, with one window and with more.
+  add(problem_of(Potts{.q = 5, .eps = 0.6}, Children{35}), 4, 1);
+  add(problem_of(Coloring{4}, Poisson{17}), 20, 1);
+  add(toy_problem(Toy::signs, 0, 0, {Poisson{2}}), 8, 1);
+  // More chunks than a group has.
   add(problem_of(Potts{.q = 2, .eps = 0.1}, Children{2}), 1029, 0);
   return tasks;
 }
@@ -163,11 +167,31 @@ TEST_P(Driver, SmallRunsMatchTheCpu) {
 }
 
 TEST(Lanes, WritingPastTheCacheChangesNothing) {
-  std::vector tasks{make_task(problem_of(Potts{.q = 15, .eps = 0.28}, Children{2}),
-                              1100 * kernels::chunk_size, {.warmup = 2}, Key())};
+  std::vector tasks{make_task(problem_of(Potts{.q = 15, .eps = 0.28}, Children{2}), 1100 * 256,
+                              {.warmup = 2}, Key())};
   tasks[0].job.keep_members = true;
   expect_same(run_alone(tasks, 2, kernels::cpu::instruction_sets().back()),
               run_alone(tasks, 1, kernels::InstructionSet::baseline));
+}
+
+TEST_P(Driver, EveryRangeOfAlphabetsRotatesItsInputs) {
+  // One informed child of a ferromagnet leaves the weight 1 − ε on its color, and o on the others.
+  for (int q = 2; q <= 128; q += q < 66 ? 1 : 31) {
+    const double eps = 0.3;
+    const double other = eps / (q - 1);
+    Task task = make_task(problem_of(Potts{.q = q, .eps = eps}, Children{1}), 1024, {}, Key(q));
+    task.job.keep_members = true;
+    const std::vector<float> members = run_tasks({.backend = GetParam()}, {task}).front().members;
+    for (int x = 0; x < q; ++x) {
+      const std::span row = std::span(members).subspan(std::size_t{1024} * x, 1024);
+      const auto near = [&](double value) {
+        return std::ranges::count_if(row, [=](float eta) { return std::abs(eta - value) < 1e-6; });
+      };
+      ASSERT_EQ(near(1 - eps) + near(other), 1024) << q << " " << x;
+      const double expected = 1024 * (x == 0 ? 1 - eps : other);
+      ASSERT_NEAR(near(1 - eps), expected, 5 * std::sqrt(expected) + 3) << q << " " << x;
+    }
+  }
 }
 
 TEST_P(Driver, WavesChangeNothing) {
@@ -182,7 +206,7 @@ TEST_P(Driver, RefusesAPopulationThatCannotFit) {
     reconstruct(Coloring{128}, Poisson{3},
                 {.run = {.backend = GetParam(), .population = 2'000'000'000}});
   });
-  EXPECT_TRUE(mentions(message, "needs 2049 GB"));
+  EXPECT_TRUE(mentions(message, "needs 2050 GB"));
   EXPECT_TRUE(mentions(message, "`population`"));
 }
 

@@ -1,8 +1,8 @@
 // The pieces that the kernels are built from.
 #include <numeric>
+#include <random>
 
 #include "kernels/population/layout.hpp"
-#include "kernels/population/slots.hpp"
 #include "tests/support/support.hpp"
 
 #if __has_include(<curand_philox4x32_x.h>)
@@ -72,74 +72,16 @@ TEST(Lanes, RotatesByEveryAmount) {
   }
 }
 
-/// A population with only its slots, planned for one step.
-struct Planned {
-  std::vector<kernels::Slot> slots{11'000};
-  kernels::Population p;
-
-  Planned(std::uint32_t members, double poisson, std::uint32_t step)
-      : p{.key = 7, .members = members, .stages = 1, .slots = slots.data()} {
-    p.laws[0].poisson_mean = poisson;
-    kernels::plan_degrees(p, step);
-    for (int i = 0; i < p.slot_count; ++i)
-      kernels::draw_slot(p, step, kernels::lane_words(p, step), i);
-  }
-};
-
-TEST(Slots, ReadEveryMemberExactlyOnce) {
-  for (const std::uint32_t chunks : {1U, 3U, 4U, 105U, 1024U, 1155U}) {
-    const std::uint32_t members = chunks * kernels::chunk_size;
-    const Planned planned(members, 2, chunks);
-    for (int slot = 0; slot < planned.p.slot_count; ++slot) {
-      std::vector<int> reads(members);
-      for (std::uint32_t member = 0; member < members; member += kernels::tile_size) {
-        const std::uint32_t first =
-            kernels::first_input(planned.slots[slot], member, members, planned.p.run_bits());
-        ASSERT_LT(first, members);
-        for (std::uint32_t i = 0; i < kernels::tile_size; ++i) ++reads[(first + i) % members];
-      }
-      ASSERT_EQ(std::ranges::count(reads, 1), members) << chunks;
+TEST(Lanes, ADivisorIsExactBelow2To30) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 100'000; ++trial) {
+    const auto unit = static_cast<std::int32_t>(2 + (random() >> (2 + trial % 30)));
+    const auto divisor = kernels::Divisor::of(unit);
+    const auto amount = static_cast<std::int32_t>(random() >> 2);
+    for (const std::int32_t near : {amount, amount / unit * unit, (1 << 30) - 1}) {
+      ASSERT_EQ(divisor.quotient(near), near / unit);
+      ASSERT_EQ(divisor.quotient(std::max(near - 1, 0)), std::max(near - 1, 0) / unit);
     }
-  }
-}
-
-TEST(Slots, StayInRangeInTheLargestPopulations) {
-  for (const std::uint32_t members : {1U << 31, (1U << 31) - 256}) {
-    const Planned planned(members, 5, 0);
-    for (int i = 0; i < planned.p.slot_count; ++i) {
-      const kernels::Slot& slot = planned.slots[i];
-      const std::uint64_t run = members / 256 - 1;
-      EXPECT_EQ(kernels::first_input(slot, members - 32, members, 8),
-                (slot.multiplier * run * 256 + 224 + slot.shift) % members);
-    }
-  }
-}
-
-TEST(Slots, DegreesFollowThePoissonLaw) {
-  constexpr std::uint32_t members = 1U << 20;
-  for (const double mean : {0.0, 0.3, 8.35, 100.0, 10'000.0}) {
-    const Planned planned(members, mean, 0);
-    double below = 0;
-    for (int j = 0; j + kernels::neighbors < planned.p.slot_count; ++j) {
-      below += std::exp(j * std::log(mean) - mean - std::lgamma(j + 1));
-      ASSERT_NEAR(planned.slots[j + kernels::neighbors].first_rank, below * members, 1.001);
-    }
-    EXPECT_LE(planned.p.slot_count, kernels::neighbors + kernels::poisson_ceiling(mean));
-  }
-}
-
-TEST(Slots, EachRankBelongsToOneMember) {
-  for (const bool interleaved : {false, true}) {
-    Planned planned(768, 2, 0);
-    planned.p.laws[0].interleaved = interleaved;
-    std::vector<int> holders(768);
-    for (std::uint32_t member = 0; member < 768; ++member) {
-      const kernels::Ranks ranks(planned.p, 0, member / 32);
-      const std::uint32_t rank = ranks.of(member % 32);
-      ASSERT_TRUE(ranks.lowest() <= rank && rank <= ranks.highest());
-      ++holders.at(rank);
-    }
-    EXPECT_EQ(std::ranges::count(holders, 1), 768);
   }
 }
 

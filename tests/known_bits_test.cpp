@@ -34,18 +34,18 @@ TEST_P(KnownBits, OfEachRule) {
     return make_equilibrium({model, ensemble}, {}, 1).problem;
   };
   const std::map<std::string, std::pair<Problem, std::string>> known{
-      {"carried_clause", {problem_of(Ksat{4}, Alpha{9.7}), "001c26a78b0de9d7"}},
-      {"carried_pair", {problem_of(HardCore{9}, graph), "a0d5776263a09133"}},
+      {"carried_clause", {problem_of(Ksat{4}, Alpha{9.7}), "0c0f19a993697c0c"}},
+      {"carried_pair", {problem_of(HardCore{9}, graph), "d5371ea96e359bd2"}},
       {"channel",
-       {problem_of(Channel{.matrix = {{0.9, 0.1}, {0.3, 0.7}}}, graph), "7b729eb2a7c27435"}},
-      {"clause", {symmetric(Ksat{3}, Alpha{4}), "e2067ad8ad250606"}},
-      {"code", {symmetric(Ldpc{6, Medium::bsc, 0.09}, Degree{3}), "bcd2993d547e23ed"}},
-      {"constraint", {problem_of(Nae{4}, Alpha{4.5}), "b91a3f26430d65a3"}},
+       {problem_of(Channel{.matrix = {{0.9, 0.1}, {0.3, 0.7}}}, graph), "6a77f6df564fcd05"}},
+      {"clause", {symmetric(Ksat{3}, Alpha{4}), "25da5391c1952ca6"}},
+      {"code", {symmetric(Ldpc{6, Medium::bsc, 0.09}, Degree{3}), "63480ac1c9c7ba0d"}},
+      {"constraint", {problem_of(Nae{4}, Alpha{4.5}), "87b0f894fd357c52"}},
       {"pair",
        {symmetric(Ising{.beta = 1, .field = 0.1, .couplings = Couplings::pm}, graph),
-        "63876a8ef402f889"}},
-      {"potts", {problem_of(Potts{.q = 5, .eps = 0.25}, graph), "febf79c8f6294788"}},
-      {"warning", {make_survey({Coloring{4}, Poisson{9}}, 1), "b7f99d4e2395fa10"}}};
+        "1fed96d9ccf0d669"}},
+      {"potts", {problem_of(Potts{.q = 5, .eps = 0.25}, graph), "e8d21c19950eec91"}},
+      {"warning", {make_survey({Coloring{4}, Poisson{9}}, 1), "63a0b70b2f2604d0"}}};
   for (const std::string_view name : split(CAVITY_RULES, " ")) {
     ASSERT_TRUE(known.contains(std::string(name))) << name << " has no recorded bits";
     auto [problem, bits] = known.at(std::string(name));

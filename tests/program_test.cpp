@@ -329,7 +329,7 @@ TEST_F(Program, BenchHasEveryCaseBesideTheReference) {
   const Outcome outcome =
       run("bench --seconds 0.001 --population 1024 --backend cpu --threads 1 --format csv");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 16);
+  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1 + 2 * 22);
   EXPECT_TRUE(mentions(outcome.out, "four Potts cases,cpu,1,1024,"));
 }
 

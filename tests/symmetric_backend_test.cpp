@@ -264,7 +264,7 @@ TEST_P(Recursions, GoOnFromASnapshotOnEitherBackend) {
       int looks = 0;
       Executor executor({.backend = pauses % 2 == 0 ? GetParam() : Backend::cpu});
       trace = run_tasks(executor, std::array{&std::as_const(tasks[i])}, [&] {
-                return ++looks > 3;
+                return ++looks > 2;
               }).front();
       ASSERT_TRUE(trace.finished || trace.snapshot);
     }

@@ -53,6 +53,7 @@ class Executor {
     if (device_.backend != Backend::cuda)
       return run_on_cpu(jobs, hardware_.threads, hardware_.set, stop...);
     return on_device([&] {
+      if (!pool_) pool_ = kernels::cuda::keep_pool(hardware_.device);
       if (!self_check(jobs, hardware_)) distrust_device();
       return run_on_cuda(jobs, hardware_.device, stop...);
     });
@@ -63,6 +64,7 @@ class Executor {
 
   Device device_;
   kernels::SelfCheck hardware_{};
+  std::shared_ptr<void> pool_;
   std::size_t memory_ = 0;
   bool memory_is_given_ = false;
 };

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <map>
+#include <algorithm>
+#include <numeric>
 
 #include "kernels/population/layout.hpp"
 
@@ -40,7 +41,8 @@ std::vector<Trace> run_wave(Executor& executor, std::span<const Task* const> tas
   }
   std::vector<const Job*> jobs;
   for (const Task* task : tasks) jobs.push_back(&task->job);
-  if (executor.device().backend == Backend::cuda && jobs.front()->rule.compiled->cuda == nullptr)
+  if (executor.device().backend == Backend::cuda &&
+      std::ranges::any_of(jobs, [](const Job* job) { return job->rule.compiled->cuda == nullptr; }))
     throw DeviceError("this rule was compiled without nvcc. Use `backend` cpu");
   return executor.run(jobs, [&] { return stop() || pause(); });
 }
@@ -61,33 +63,31 @@ void check_fits(const Executor& executor, Job job, std::int64_t members) {
 
 std::vector<Trace> run_tasks(Executor& executor, std::span<const Task* const> tasks,
                              const kernels::StopRequest& stop, const kernels::StopRequest& pause) {
-  // One launch runs one compiled rule at one step. CPU threads take any mixture.
   const bool on_gpu = executor.device().backend == Backend::cuda;
-  std::map<std::pair<std::int64_t, const kernels::CompiledRule*>, std::vector<std::size_t>> groups;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    check_fits(executor, tasks[i]->job, tasks[i]->job.members);
-    // What was paused goes first, so that few snapshots are held at once.
-    const Job& job = tasks[i]->job;
-    groups[{on_gpu ? -std::int64_t{job.first_step()} : 0, on_gpu ? job.rule.compiled : nullptr}]
-        .push_back(i);
+  std::vector<std::size_t> order(tasks.size());
+  std::iota(order.begin(), order.end(), 0);
+  // What was paused goes first, so that few snapshots are held at once.
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](std::size_t i) { return tasks[i]->job.first_step(); });
+  for (const Task* task : tasks) {
+    if (task->job.members > max_population || bytes_of(executor, task->job) > executor.memory())
+      check_fits(executor, task->job, task->job.members);
   }
 
   std::vector<Trace> traces(tasks.size());
-  for (const auto& [kind, group] : groups) {
-    for (std::size_t first = 0; first < group.size();) {
-      std::vector<const Task*> wave;
-      std::size_t bytes = 0;
-      double work = 0;
-      for (std::size_t i = first; i < group.size(); ++i) {
-        bytes += bytes_of(executor, tasks[group[i]]->job);
-        const Job& job = tasks[group[i]]->job;
-        work += job.work() / job.schedule.generations();
-        if (bytes > executor.memory() || (on_gpu && i > first && work > max_step_work)) break;
-        wave.push_back(tasks[group[i]]);
-      }
-      for (Trace& trace : run_wave(executor, wave, stop, pause))
-        traces[group[first++]] = std::move(trace);
+  for (std::size_t first = 0; first < order.size();) {
+    std::vector<const Task*> wave;
+    std::size_t bytes = 0;
+    double work = 0;
+    for (std::size_t i = first; i < order.size(); ++i) {
+      const Job& job = tasks[order[i]]->job;
+      bytes += bytes_of(executor, job);
+      work += job.work() / job.schedule.generations();
+      if (bytes > executor.memory() || (on_gpu && i > first && work > max_step_work)) break;
+      wave.push_back(tasks[order[i]]);
     }
+    for (Trace& trace : run_wave(executor, wave, stop, pause))
+      traces[order[first++]] = std::move(trace);
   }
   return traces;
 }

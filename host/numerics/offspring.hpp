@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/population/job.hpp"
-#include "kernels/population/slots.hpp"
+#include "kernels/population/plan.hpp"
 
 namespace cavity {
 

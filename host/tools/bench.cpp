@@ -18,23 +18,28 @@
 namespace cavity {
 namespace {
 
+enum class Recursion : std::uint8_t { reconstruction, symmetric, survey };
+
 struct Case {
   std::string name;
   Point point;
-  bool symmetric = false;  ///< the replica-symmetric recursion, and not reconstruction
+  Recursion recursion = Recursion::reconstruction;
 };
 
 constexpr std::size_t potts_cases = 4;
 
 std::vector<Case> cases() {
   std::vector<Case> all;
-  for (const auto& [q, children, eps] :
-       {std::tuple{5, 2, 0.22}, {4, 9, 0.995}, {3, 6, 0.97}, {7, 4, 0.42}}) {
+  const auto add_potts = [&](int q, int children, double eps) {
     all.push_back({fmt::format("potts q={} k={} eps={}", q, children, eps),
                    {Potts{.q = q, .eps = eps}, Children{children}}});
-  }
+  };
+  for (const auto& [q, children, eps] :
+       {std::tuple{5, 2, 0.22}, {4, 9, 0.995}, {3, 6, 0.97}, {7, 4, 0.42}})
+    add_potts(q, children, eps);
   all.push_back({"coloring q=4 poisson=8.5", {Coloring{4}, Poisson{8.5}}});
-  all.push_back({"potts q=15 k=2 eps=0.28", {Potts{.q = 15, .eps = 0.28}, Children{2}}});
+  for (const auto& [q, children, eps] : {std::tuple{15, 2, 0.28}, {5, 100, 0.715}, {20, 40, 0.81}})
+    add_potts(q, children, eps);
   // Not even reversible, so no structure could help.
   const Matrix dense{{0.76, 0.12, 0.07, 0.05},
                      {0.04, 0.8, 0.1, 0.06},
@@ -43,8 +48,20 @@ std::vector<Case> cases() {
   all.push_back({"dense 4x4 k=3", {Channel{.matrix = dense}, Children{3}}});
   all.push_back({"nae arity=5 alpha=10", {Nae{5}, Alpha{10}}});
   all.push_back({"ksat arity=4 alpha=9.7", {Ksat{4}, Alpha{9.7}}});
-  all.push_back({"rs ising poisson=3", {Ising{.beta = 0.5, .field = 0.1}, Poisson{3}}, true});
+  all.push_back(
+      {"rs ising poisson=3", {Ising{.beta = 0.5, .field = 0.1}, Poisson{3}}, Recursion::symmetric});
+  all.push_back({"hard-core fugacity=200 poisson=8", {HardCore{200}, Poisson{8}}});
+  all.push_back({"rs ksat arity=3 alpha=3.5", {Ksat{3}, Alpha{3.5}}, Recursion::symmetric});
+  all.push_back(
+      {"rs ldpc (3,6) bsc", {Ldpc{6, Medium::bsc, 0.095}, Degree{3}}, Recursion::symmetric});
+  all.push_back({"survey coloring q=4 poisson=9", {Coloring{4}, Poisson{9}}, Recursion::survey});
   return all;
+}
+
+Problem problem_of(const Case& one, std::uint64_t seed) {
+  if (one.recursion == Recursion::symmetric) return make_equilibrium(one.point, {}, seed).problem;
+  if (one.recursion == Recursion::survey) return make_survey(one.point, seed);
+  return make_problem(one.point, Root::offspring, seed);
 }
 
 /// `reference` first, then one core, every core and the GPU.
@@ -179,10 +196,8 @@ std::vector<Timing> bench(const BenchOptions& options) {
   std::vector<Executor> executors;
   for (const RunOptions& contender : contenders(options.run)) executors.emplace_back(contender);
   std::vector<std::pair<std::string, Problem>> problems;
-  for (const auto& [name, point, symmetric] : cases()) {
-    const std::uint64_t seed = options.run.seed;
-    problems.emplace_back(name, symmetric ? make_equilibrium(point, {}, seed).problem
-                                          : make_problem(point, Root::offspring, seed));
+  for (const Case& one : cases()) {
+    problems.emplace_back(one.name, problem_of(one, options.run.seed));
     problems.back().second.settling = 0;
     for (const Executor& executor : executors) {
       check_fits(executor, problems.back().second, population);

@@ -12,8 +12,10 @@
 
 namespace cavity {
 
+/// Rounds up. Chunks of the full size are faster, and are taken once that adds little.
 inline std::int64_t whole_chunks(std::int64_t members) {
-  constexpr std::int64_t chunk = kernels::chunk_size;
+  constexpr std::int64_t large = kernels::largest_chunk;
+  const std::int64_t chunk = members > 8 * large ? large : kernels::member_multiple;
   return std::max<std::int64_t>(1, (members + chunk - 1) / chunk) * chunk;
 }
 
@@ -32,7 +34,7 @@ inline std::uint32_t fewest_members(const Problem& problem) {
   double wanted = std::max(128 * dilution(problem), problem.hints.members_per_input * inputs);
   if (problem.rule.parts > 1) wanted = std::min(8 * inputs * problem.facts.branching, 4096.0);
   if (problem.inputs.size() > 1 && !problem.observer.bayes()) wanted = 64 * inputs;
-  return std::max(kernels::chunk_size, std::bit_floor(static_cast<std::uint32_t>(wanted)));
+  return std::max(kernels::member_multiple, std::bit_floor(static_cast<std::uint32_t>(wanted)));
 }
 
 /// `usual` posteriors for a model that costs as much as 5 colors with 20 children, and fewer for a

@@ -89,6 +89,31 @@ CAVITY_INLINE Vector<std::int32_t> look_up(const std::int32_t* table, Vector<std
   return hn::GatherIndex(IntTag(), table, index.raw);
 }
 
+CAVITY_INLINE Vector<std::int32_t> counting_from(std::uint32_t first) {
+  return hn::Add(hn::Iota(IntTag(), 0), hn::Set(IntTag(), static_cast<std::int32_t>(first)));
+}
+
+/// Gives lane i what lane i ^ flip has. Bits of `flip` beyond the vector are ignored.
+class LaneSwap {
+ public:
+  CAVITY_INLINE explicit LaneSwap(std::uint32_t flip)
+      : lanes_(hn::IndicesFromVec(
+            FloatTag(),
+            ((counting_from(0) ^ Vector<std::int32_t>(static_cast<std::int32_t>(flip))) &
+             Vector<std::int32_t>(lane_count - 1))
+                .raw)) {}
+
+  CAVITY_INLINE Vector<float> operator()(Vector<float> v) const {
+    return hn::TableLookupLanes(v.raw, lanes_);
+  }
+  CAVITY_INLINE Vector<std::int32_t> operator()(Vector<std::int32_t> v) const {
+    return to_bits((*this)(from_bits(v)));
+  }
+
+ private:
+  decltype(hn::IndicesFromVec(FloatTag(), hn::Zero(IntTag()))) lanes_;
+};
+
 /// For an integer k in the normal range.
 CAVITY_INLINE Vector<float> two_to(Vector<float> k) {
   return from_bits(hn::ShiftLeft<23>(to_bits(k + (0x1p23F + 127)).raw));

@@ -1,6 +1,7 @@
 // Finding devices, and what they can hold and move.
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 
 #include "kernels/cpu/machine.hpp"
 #include "kernels/cuda/runtime.hpp"
@@ -67,8 +68,21 @@ std::size_t available_bytes(int device) {
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "read the free memory");
-  // The rest is for the threads' local memory, the block index and Thrust.
+  // The rest is for the threads' local memory, the block index and the pool's rounding.
   return free - free / 16;
+}
+
+std::shared_ptr<void> keep_pool(int device) {
+  cudaMemPool_t pool = nullptr;
+  check(cudaDeviceGetDefaultMemPool(&pool, device), "find the device's memory pool");
+  std::uint64_t all = UINT64_MAX;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &all),
+        "keep the device's memory pool");
+  return {pool, [pool](void*) {
+            // Only what the host has seen freed can go back.
+            cudaDeviceSynchronize();
+            cudaMemPoolTrimTo(pool, 0);
+          }};
 }
 
 double copy_bandwidth(int device) {

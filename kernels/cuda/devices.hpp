@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -32,6 +33,10 @@ std::vector<Device> devices(std::optional<int> preferred = {});
 
 /// What jobs may take of the device's free memory.
 std::size_t available_bytes(int device);
+
+/// While the result lives, memory that is freed stays in the device's pool, for the next wave.
+/// After that it goes back to the driver.
+std::shared_ptr<void> keep_pool(int device);
 
 /// Bytes read plus bytes written per second by a copy within the device.
 double copy_bandwidth(int device);

@@ -6,6 +6,8 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "kernels/cuda/runtime.hpp"
 
@@ -39,31 +41,38 @@ class Pace {
 /// is queued behind it, so the device never runs dry.
 class Throttle {
  public:
-  Throttle() {
-    for (cudaEvent_t& event : events_)
-      check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
+  explicit Throttle(std::span<const cudaStream_t> streams) : streams_(streams) {
+    for (std::vector<cudaEvent_t>& events : events_) {
+      events.resize(streams.size());
+      for (cudaEvent_t& event : events)
+        check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
+    }
   }
   ~Throttle() {
-    for (cudaEvent_t event : events_) cudaEventDestroy(event);
+    for (const std::vector<cudaEvent_t>& events : events_)
+      std::ranges::for_each(events, cudaEventDestroy);
   }
   Throttle(const Throttle&) = delete;
   Throttle& operator=(const Throttle&) = delete;
 
-  /// Call this after each step's launches.
-  void step() {
-    if (++queued_ < pace_.steps()) return;
-    queued_ = 0;
-    check(cudaEventRecord(events_[0]), "record an event");
+  /// The length of the next stretch.
+  [[nodiscard]] std::uint32_t steps() const { return pace_.steps(); }
+
+  /// Call this after each stretch's launches.
+  void end_stretch() {
+    for (std::size_t i = 0; i < streams_.size(); ++i)
+      check(cudaEventRecord(events_[0][i], streams_[i]), "record an event");
     std::swap(events_[0], events_[1]);
     // An event that was never recorded counts as reached.
-    check(cudaEventSynchronize(events_[0]), "run the population kernels");
+    for (cudaEvent_t event : events_[0])
+      check(cudaEventSynchronize(event), "run the population kernels");
     pace_.adapt();
   }
 
  private:
-  std::array<cudaEvent_t, 2> events_{};
+  std::span<const cudaStream_t> streams_;
+  std::array<std::vector<cudaEvent_t>, 2> events_;
   Pace pace_{128};
-  std::uint32_t queued_ = 0;
 };
 
 }  // namespace cavity::kernels::cuda

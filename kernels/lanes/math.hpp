@@ -77,7 +77,13 @@ CAVITY_INLINE auto gaussian(Int radius_word, Int angle_word) {
          Math::template polynomial<6, SineTerm>(angle * angle);
 }
 
-/// Fair coins come many to a word, so that a member with many inputs needs few words.
+/// True with the probability 1/2.
+template <class Int>
+CAVITY_INLINE auto heads(Int word) {
+  return word < Int(0);
+}
+
+/// Fair coins can also be taken many to a word.
 inline constexpr int coins_per_word = 31;
 
 CAVITY_INLINE int words_for_coins(int coins) {
@@ -98,13 +104,77 @@ CAVITY_INLINE Float divergence(Float y) {
   return y * logarithm(greater(y, Float(smallest_weight))) - (y - 1.0F);
 }
 
-/// One step of a long division of `amount`, and of the rotation by its quotient.
+/// Whether an array of this size lives in registers, which only a fixed index can address.
+CAVITY_INLINE constexpr bool in_registers(std::size_t capacity) {
+#ifdef __CUDA_ARCH__
+  return capacity <= 64;
+#else
+  return capacity <= 32;
+#endif
+}
+
+/// Calls `body(x)` for x < n ≤ `Capacity`. Arrays stay in registers although n is not known.
+template <std::size_t Capacity, class Body>
+CAVITY_INLINE void each_below(int n, const Body& body) {
+  if constexpr (in_registers(Capacity)) {
+    constexpr int all = Capacity;
+    CAVITY_UNROLL_WHOLE
+    for (int x = 0; x < all; ++x) {
+      if (x < n) body(x);
+    }
+  } else {
+    CAVITY_KEEP_LOOP
+    for (int x = 0; x < n; ++x) body(x);
+  }
+}
+
+/// The same, for work on each entry of an array by itself. In registers it is cheaper to go on to
+/// the capacity than to test, so the entries from n on get values that mean nothing.
+template <std::size_t Capacity, class Body>
+CAVITY_INLINE void each_entry(int n, const Body& body) {
+  each_below<Capacity>(in_registers(Capacity) ? Capacity : n, body);
+}
+
+/// Calls `value(x)` only for x < n.
+template <class Float, std::size_t Capacity, class Value>
+CAVITY_INLINE void fill_entries(int n, std::array<Float, Capacity>& v, const Value& value) {
+  each_entry<Capacity>(n, [&](int x) { v[x] = x < n ? Float(value(x)) : Float(0.0F); });
+}
+
+/// Division by a multiplication (Granlund and Montgomery), which is exact below 2³⁰.
+struct Divisor {
+  std::int32_t unit;
+  std::uint32_t inverse;
+  int shift;
+
+  /// `unit` is at least 2.
+  CAVITY_INLINE static Divisor of(std::int32_t unit) {
+    const int bits = bits_for(unit);
+    return {unit, static_cast<std::uint32_t>(((std::uint64_t{1} << (31 + bits)) + unit - 1) / unit),
+            bits - 1};
+  }
+  [[nodiscard]] CAVITY_INLINE int quotient(std::int32_t amount) const {
+    return static_cast<int>(scaled(amount, inverse) >> shift);
+  }
+};
+
+/// One step of a long division of `amount`: whether its quotient has the bit `places`.
+template <class Int>
+CAVITY_INLINE auto take_places(Int& amount, std::int32_t unit, int places) {
+  // The bits of a plain number are there at once, and need not wait for each other.
+#ifndef __CUDACC__
+  if (__builtin_constant_p(unit) && unit == 1) return (amount & Int(places)) == Int(places);
+#endif
+  const auto taken = amount > Int(unit * places - 1);
+  amount = select(taken, amount - Int(unit * places), amount);
+  return taken;
+}
+
 template <int MostShift, class Float, std::size_t Capacity, class Int>
 CAVITY_INLINE void rotate_round(std::array<Float, Capacity>& v, int n, int shift, Int& amount,
                                 std::int32_t unit) {
   if (shift >= n) return;
-  const auto move = amount > Int(unit * shift - 1);
-  amount = amount - select(move, Int(unit * shift), Int(0));
+  const auto move = take_places(amount, unit, shift);
   std::array<Float, MostShift> head;
   CAVITY_UNROLL
   for (int x = 0; x < shift; ++x) head[x] = v[x];

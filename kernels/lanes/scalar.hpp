@@ -1,6 +1,6 @@
-// The lane operations that rules may use, for one member at a time. CUDA threads run these;
-// cpu/lanes.hpp has the same operations on SIMD vectors. Each is exact or correctly rounded,
-// so every backend gets the same bits.
+// The lane operations that rules may use, for one member at a time. cpu/lanes.hpp has the same
+// operations on SIMD vectors, and several.hpp on several of either. Each is exact
+// or correctly rounded, so every backend gets the same bits.
 #pragma once
 
 #include <bit>
@@ -10,10 +10,14 @@
 #define CAVITY_INLINE __host__ __device__ __forceinline__
 #define CAVITY_DEVICE __device__ __forceinline__  // for what calls a barrier or an atomic
 #define CAVITY_UNROLL _Pragma("unroll")
+#define CAVITY_UNROLL_WHOLE CAVITY_UNROLL  // for a fixed length above what g++ unrolls unasked
+#define CAVITY_KEEP_LOOP _Pragma("unroll 1")
 #else
 #define CAVITY_INLINE __attribute__((always_inline)) inline
 #define CAVITY_DEVICE CAVITY_INLINE
 #define CAVITY_UNROLL
+#define CAVITY_UNROLL_WHOLE _Pragma("GCC unroll 64")
+#define CAVITY_KEEP_LOOP
 #endif
 
 namespace cavity::kernels {
@@ -64,6 +68,34 @@ CAVITY_INLINE std::int32_t wrapped_product(std::int32_t a, std::int32_t b) {
 template <int Count>
 CAVITY_INLINE std::int32_t top_bits(std::int32_t word) {
   return static_cast<std::int32_t>(static_cast<std::uint32_t>(word) >> (32 - Count));
+}
+
+/// The bits that it takes to write the numbers below `count`.
+CAVITY_INLINE int bits_for(std::uint32_t count) {
+#ifdef __CUDA_ARCH__
+  return 32 - __clz(static_cast<int>(count - 1));
+#else
+  return static_cast<int>(std::bit_width(count - 1));
+#endif
+}
+
+/// The high half of a product. For a uniform `word`, it is uniform on [0, count).
+CAVITY_INLINE std::uint32_t scaled(std::uint32_t word, std::uint32_t count) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(word, count);
+#else
+  return static_cast<std::uint32_t>(std::uint64_t{word} * count >> 32);
+#endif
+}
+
+/// Tells nvcc that a pointer which it has read from memory is to the device's main memory. Without
+/// that, each access would test whether it is to shared memory.
+template <class T>
+CAVITY_INLINE T* in_main_memory(T* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
 }
 
 }  // namespace cavity::kernels

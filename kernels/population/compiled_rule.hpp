@@ -17,25 +17,28 @@ struct Variants {};
 
 /// Working memory of one CPU thread.
 struct Scratch {
-  std::int32_t* words;    ///< a tile's random words, [draw][lane]
-  std::uint32_t* inputs;  ///< first input of each slot, for this tile and the next
+  const float** tiles;  ///< [window][tile]: where the current chunk reads
+  float* messages;      ///< the windows of a rule that sends, as [window][tile][component][lane]
+  float* output;        ///< a chunk whose bands are still to be mixed
 };
 
-/// Each function covers the chunks [first, last) of one population.
+/// `start` and `update` cover the chunks [first, last) of one population.
 struct CpuKernels {
-  void (*start)(const Population& p, std::uint32_t first, std::uint32_t last, Scratch scratch);
+  void (*start)(const Population& p, std::uint32_t first, std::uint32_t last);
   void (*update)(const Population& p, std::uint32_t step, std::uint32_t first, std::uint32_t last,
                  Scratch scratch);
+  /// See `advance_to`.
+  void (*advance)(Population& p, std::uint32_t next, const double* means);
 };
 
 struct DeviceBatch;
 
-/// Each function launches one kernel over a batch, and does not wait for it.
+/// Each function launches kernels over a batch, and does not wait for them.
 struct CudaKernels {
+  /// Plans the first step, and writes the starting members unless a run goes on from a snapshot.
   void (*start)(const DeviceBatch& batch);
-  void (*update)(const DeviceBatch& batch, std::uint32_t step);
-  /// Finishes step `next` − 1, if there was one, and plans step `next`.
-  void (*steer)(const DeviceBatch& batch, std::uint32_t next);
+  /// `count` steps, after `done` earlier ones. More than one needs a block for each population.
+  void (*update)(const DeviceBatch& batch, std::uint32_t done, std::uint32_t count);
 };
 
 struct CompiledRule {
@@ -51,8 +54,10 @@ struct CompiledRule {
   int member_draws;
   int input_draws;
   int measure_draws;
+  int band_tiles;
+  int bands;  ///< in a chunk, at most
+  bool sends;
   std::size_t constants_size;
-  void (*refresh)(Population& p, const double* means);
   std::array<const CpuKernels*, 3> cpu;  ///< by instruction set; null if not built
   const CudaKernels* cuda;               ///< null if not built
 };

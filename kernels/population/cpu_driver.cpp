@@ -9,8 +9,6 @@
 #include "kernels/cpu/flush_denormals.hpp"
 #include "kernels/cpu/machine.hpp"
 #include "kernels/population/layout.hpp"
-#include "kernels/population/slots.hpp"
-#include "kernels/population/steering.hpp"
 
 namespace cavity::kernels {
 namespace {
@@ -21,51 +19,58 @@ using cpu::Memory;
 
 /// Threads share a population from this size on; two would no longer fit in cache together.
 constexpr std::size_t shared_bytes = std::size_t{16} << 20;
-/// Chunks that a thread takes at a time. Sorted degrees make equal shares unequal work.
-constexpr std::uint32_t chunks_per_piece = 32;
+/// Idle threads join in from this many members on.
+constexpr std::uint32_t shared_members = 8192;
+/// Chunks that a thread takes at a time.
+constexpr std::uint32_t chunks_per_piece = 16;
 
-/// The order in which `threads` CUDA threads add the chunk sums: strided, then a tree.
-double sum_chunks(const double* sums, std::uint32_t count, std::uint32_t threads) {
-  std::array<double, chunk_size> partial;
-  const std::uint32_t used = std::min(threads, std::bit_ceil(count));
-  std::fill_n(partial.begin(), used, 0.0);
-  for (std::uint32_t chunk = 0; chunk < count; ++chunk)
-    partial[chunk & (threads - 1)] += sums[chunk];
+/// The order in which a CUDA warp adds: each lane every 32nd term, and then a tree.
+double sum_like_a_warp(const double* terms, std::uint32_t count) {
+  std::array<double, tile_size> lanes;
+  const std::uint32_t used = std::min(tile_size, std::bit_ceil(count));
+  std::fill_n(lanes.begin(), used, 0.0);
+  for (std::uint32_t i = 0; i < count; ++i) lanes[i % tile_size] += terms[i];
   for (std::uint32_t half = used / 2; half > 0; half /= 2) {
-    for (std::uint32_t i = 0; i < half; ++i) partial[i] += partial[i + half];
+    for (std::uint32_t i = 0; i < half; ++i) lanes[i] += lanes[i + half];
   }
-  return partial[0];
+  return lanes[0];
 }
 
-void plan_step(Population& p, std::uint32_t step) {
-  plan_degrees(p, step);
-  const Words lanes = lane_words(p, step);
-  for (int slot = 0; slot < p.slot_count; ++slot) draw_slot(p, step, lanes, slot);
+/// Of an observable or a moment, over the whole population.
+double mean_of(const Population& p, int index) {
+  const std::uint32_t chunks = p.geometry.chunks;
+  double* sums = p.sums_of(index);
+  for (std::uint32_t first = 0; first < chunks; first += group_chunks) {
+    sums[chunks + first / group_chunks] =
+        sum_like_a_warp(sums + first, std::min(group_chunks, chunks - first));
+  }
+  return sum_like_a_warp(sums + chunks, p.geometry.groups()) / p.members;
 }
 
-void finish_generation(const CompiledRule& rule, Population& p, std::uint32_t step) {
+void finish_step(const CpuKernels& kernels, Population& p, std::uint32_t step) {
   std::array<double, max_observables> means{};
-  for (int i = 0; i < p.summed(step); ++i) {
-    means[i] = sum_chunks(p.sums_of(i), p.chunks(), chunk_size) / p.members;
+  if (p.ends_generation(step)) {
+    for (int i = 0; i < p.plan.summed; ++i) means[i] = mean_of(p, i);
+    for (int i = 0; i < p.shape.moments(); ++i)
+      p.moments[i] = mean_of(p, p.observables + i) / p.shape.parts;
   }
-  for (int i = 0; i < p.shape.moments(); ++i) {
-    p.moments[i] =
-        sum_chunks(p.sums_of(p.observables + i), p.chunks(), tile_size) / p.members / p.shape.parts;
-  }
-  record_and_steer(p, p.generation(step), means.data());
-  rule.refresh(p, means.data());
+  kernels.advance(p, step + 1, p.ends_generation(step) ? means.data() : nullptr);
 }
 
 /// The threads that work on one population.
 class Team {
  public:
-  Team(const CompiledRule& rule, int slots, int threads) {
-    const std::size_t draws = rule.member_draws + std::size_t{4} + rule.input_draws * slots;
+  Team(const Job& job, const Layout& layout, int threads) {
+    const std::size_t tiles = layout.windows() * layout.geometry().tiles;
+    const std::size_t chunk = std::size_t{layout.geometry().chunk_size()} * job.rule.floats();
+    // A message may have one more row than a member.
+    const std::size_t floats =
+        chunk + (job.rule.compiled->sends ? tiles * tile_size * (job.rule.width + 1) : 0);
     for (int thread = 0; thread < threads; ++thread) {
-      memory_.push_back(allocate((draws * tile_size + 2 * static_cast<std::size_t>(slots)) *
-                                 sizeof(std::int32_t)));
-      auto* words = reinterpret_cast<std::int32_t*>(memory_.back().get());
-      scratch_.push_back({words, reinterpret_cast<std::uint32_t*>(words + draws * tile_size)});
+      memory_.push_back(allocate(floats * sizeof(float) + tiles * sizeof(float*)));
+      auto* output = reinterpret_cast<float*>(memory_.back().get());
+      scratch_.push_back(
+          {reinterpret_cast<const float**>(output + floats), output + chunk, output});
     }
   }
 
@@ -97,34 +102,32 @@ class Team {
 Trace run_job(const Job& job, int threads, int sharing, InstructionSet set,
               const StopRequest& stop) {
   if (stop()) return {};
-  const CompiledRule& rule = *job.rule.compiled;
-  const CpuKernels& kernels = *rule.cpu.at(static_cast<std::size_t>(set));
+  const CpuKernels& kernels = *job.rule.compiled->cpu.at(static_cast<std::size_t>(set));
   const Layout layout(job);
   const Memory head = allocate(layout.head_bytes());
   const Memory body = allocate(layout.body_bytes());
   std::fill_n(head.get(), layout.head_bytes(), std::byte{0});
   layout.write_head(head.get());
   Population p = layout.place(head.get(), body.get());
-  const Team team(rule, layout.slot_capacity(), threads);
+  const Team team(job, layout, threads);
 
-  rule.refresh(p, nullptr);
+  kernels.advance(p, p.first_step, nullptr);
   if (job.resume) {
     std::memcpy(body.get(), &job.resume->memory[layout.head_bytes()], layout.body_bytes());
   } else if (job.start) {
-    job.start->copy_to_host(p.buffers[0]);
+    for (float* buffer : p.buffers) job.start->copy_to_host(buffer);
   } else {
-    team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
-      kernels.start(p, first, last, scratch);
+    team.sweep(p.geometry.chunks, [&](std::uint32_t first, std::uint32_t last, Scratch) {
+      kernels.start(p, first, last);
     });
   }
   const auto begin = std::chrono::steady_clock::now();
   std::uint32_t step = p.first_step;
   for (; step < p.steps() && (step == p.first_step || !stop()); ++step) {
-    plan_step(p, step);
-    team.sweep(p.chunks(), [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
+    team.sweep(p.geometry.chunks, [&](std::uint32_t first, std::uint32_t last, Scratch scratch) {
       kernels.update(p, step, first, last, scratch);
     });
-    if (p.ends_generation(step)) finish_generation(rule, p, step);
+    finish_step(kernels, p, step);
   }
 
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - begin;
@@ -135,13 +138,8 @@ Trace run_job(const Job& job, int threads, int sharing, InstructionSet set,
     const auto* last = reinterpret_cast<unsigned char*>(p.buffers[p.steps() % 2]);
     trace.state = State::on_host({last, last + layout.buffer_bytes()});
   }
-  if (job.keep_members && trace.finished) {
-    trace.members.resize(std::size_t{p.members} * p.shape.floats());
-    for (int x = 0; x < p.shape.floats(); ++x) {
-      std::copy_n(p.buffers[p.steps() % 2] + x * p.stride(), p.members,
-                  &trace.members[std::size_t{p.members} * x]);
-    }
-  }
+  if (job.keep_members && trace.finished)
+    trace.members = layout.by_component(p.buffers[p.steps() % 2]);
   return trace;
 }
 
@@ -152,8 +150,7 @@ std::vector<Trace> run_on_cpu(std::span<const Job* const> jobs, int threads, Ins
   std::vector<Trace> traces(jobs.size());
   std::vector<std::size_t> small;
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    const bool idle_threads =
-        2 * std::ssize(jobs) <= threads && jobs[i]->members >= chunks_per_piece * chunk_size;
+    const bool idle_threads = 2 * std::ssize(jobs) <= threads && jobs[i]->members >= shared_members;
     if (idle_threads || Layout(*jobs[i]).body_bytes() >= shared_bytes) {
       traces[i] = run_job(*jobs[i], threads, 1, set, stop);
     } else {
@@ -178,11 +175,11 @@ std::vector<Trace> run_on_cpu(std::span<const Job* const> jobs, int threads, Ins
   return traces;
 }
 
-bool self_check(std::span<const Job* const> jobs, SelfCheck& check) {
-  Job tiny = *jobs.front();
-  if (!check.is_first_use(std::to_string(std::bit_cast<std::uintptr_t>(tiny.rule.compiled))))
-    return true;
-  tiny.members = 3 * chunk_size;
+namespace {
+
+/// A few steps of the job, in small.
+bool agrees_with_cpu(Job tiny, std::uint32_t members, const SelfCheck& check) {
+  tiny.members = members;
   tiny.schedule = {.warmup = 1, .blocks = 2, .settling = std::min(tiny.schedule.settling, 1U)};
   tiny.keep_members = true;
   tiny.resume = nullptr;
@@ -199,6 +196,18 @@ bool self_check(std::span<const Job* const> jobs, SelfCheck& check) {
   // A last bit may tip a draw and so change a few members outright.
   return differences(found.records, expected.records, 1e-2) == 0 &&
          differences(found.members, expected.members, 1e-4) <= expected.members.size() / 50;
+}
+
+}  // namespace
+
+bool self_check(std::span<const Job* const> jobs, SelfCheck& check) {
+  return std::ranges::all_of(jobs, [&](const Job* job) {
+    const CompiledRule& rule = *job->rule.compiled;
+    if (!check.is_first_use(std::to_string(std::bit_cast<std::uintptr_t>(&rule)))) return true;
+    // Three chunks of the full size, if the job itself has as many members.
+    const std::uint32_t chunk = std::max(member_multiple, rule.bands * rule.band_tiles * tile_size);
+    return agrees_with_cpu(*job, std::min(job->members, 3 * chunk), check);
+  });
 }
 
 }  // namespace cavity::kernels

@@ -5,200 +5,211 @@
 
 #include <array>
 
-#include "kernels/cpu/philox.hpp"
 #include "kernels/population/compiled_rule.hpp"
-#include "kernels/population/cpu_source.hpp"
-#include "kernels/population/slots.hpp"
+#include "kernels/population/cpu_access.hpp"
+#include "kernels/population/cpu_chunk.hpp"
+#include "kernels/population/steering.hpp"
 
 namespace cavity::kernels::HWY_NAMESPACE {
 
+// Flattening leaves no shared inline function behind for the linker to use on a lesser CPU.
 template <class Rule>
 __attribute__((flatten)) void start_chunks(const Population& p, std::uint32_t first,
-                                           std::uint32_t last, Scratch scratch) {
-  const auto& constants = *static_cast<const typename Rule::Constants*>(p.constants);
-  const TileRandom random({p.key, Purpose::start, 0});
-  for (std::uint32_t tile = first * chunk_tiles; tile < last * chunk_tiles; ++tile) {
-    random.fill(tile, 1, scratch.words);
-    for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-      const Mask informed = happens(Int::load(scratch.words + lane), p.informed_chance);
-      for (int part = 0; part < p.shape.parts; ++part) {
-        Member<Rule, SimdLanes> member;
-        start_part<Rule, SimdLanes>(constants, informed, part, member);
-        for (float* buffer : p.buffers) {
-          store<Rule>(constants, member, tile * tile_size + lane,
-                      buffer + p.stride() * part * p.shape.width, p.stride());
-        }
+                                           std::uint32_t last) {
+  using One = Vectors<Rule, 1>;
+  const std::uint32_t size = p.geometry.chunk_size();
+  for (std::uint32_t number = first * size; number < last * size; number += lane_count) {
+    for (int part = 0; part < p.shape.parts; ++part) {
+      typename One::Part member;
+      start_part<Rule, One>(p, One::numbers(number), part, member);
+      for (std::uint32_t buffer = 0; buffer < 2; ++buffer) {
+        float* tile = p.tile(buffer, number / tile_size, p.shape.floats());
+        One::store(p.shape.width, member,
+                   tile + part * p.shape.width * row_floats + number % tile_size);
       }
     }
   }
 }
 
-/// The order of a warp's shuffle reduction.
-CAVITY_INLINE double sum_lanes(const std::array<float, tile_size>& lanes) {
-  std::array<double, tile_size> sums;
-  for (std::uint32_t lane = 0; lane < tile_size; ++lane) sums[lane] = lanes[lane];
-#pragma GCC unroll 5
-  for (std::uint32_t half = tile_size / 2; half > 0; half /= 2) {
-    for (std::uint32_t lane = 0; lane < half; ++lane) sums[lane] += sums[lane + half];
-  }
-  return sums[0];
-}
-
 /// One step of one population.
-template <class Rule>
+template <class Rule, bool Plain>
 class Sweep {
  public:
   CAVITY_INLINE Sweep(const Population& p, std::uint32_t step, Scratch scratch)
       : p_(p),
-        constants_(*static_cast<const typename Rule::Constants*>(p.constants)),
-        random_({p.key, Purpose::update, step}),
-        measure_random_({p.key, Purpose::measure, step}),
-        selection_random_({p.key, Purpose::selection, step}),
+        constants_(constants_of<Rule>(p)),
+        rotation_(Rule::width(constants_)),
         scratch_(scratch),
         step_(step),
-        summed_(p.summed(step)),
-        measure_(p.measures(step)),
-        select_(p.selects(step)),
-        export_(p.exporting(step)),
-        prefetch_(exceeds(p, cached_bytes)),
+        summed_(p.plan.summed),
+        lowest_window_(lowest_slot<Rule>(p) >> p.geometry.window_bits),
+        common_windows_(windows_for(p.plan.inputs[p.geometry.bands - 1])),
+        mix_(p.plan.irregular),
+        prefetch_(exceeds(cached_bytes) && floats() <= prefetched_floats),
         // Less than a cache line at a time would overflow the write-combining buffers.
-        stream_(lane_count == line_floats && !select_ && exceeds(p, streamed_bytes)) {}
+        stream_(lane_count == line_floats && !Bundled<Rule> && !mix_ && !p.plan.selects &&
+                exceeds(streamed_bytes)) {}
 
-  CAVITY_INLINE void run(std::uint32_t first, std::uint32_t last) {
-    Tile next = locate(first * chunk_tiles);
-    for (std::uint32_t chunk = first; chunk < last; ++chunk) {
-      for (std::uint32_t index = chunk * chunk_tiles; index < (chunk + 1) * chunk_tiles; ++index) {
-        Tile tile = next;
-        if (index + 1 < last * chunk_tiles) next = locate(index + 1);
-        update(index, tile, next);
+  CAVITY_INLINE void update(std::uint32_t chunk) {
+    const int bands = p_.geometry.bands;
+    const Band top = band_of(p_, chunk, bands - 1, band_tiles);
+    open_windows(chunk, windows_for(top.most));
+    float* place = p_.tile(step_ + 1, chunk * p_.geometry.tiles, floats());
+    float* output = mix_ ? scratch_.output : place;
+    std::array<ChunkSum, most_summed> totals;
+    for (int band = 0; band < bands; ++band) {
+      const Band degrees = band + 1 < bands ? band_of(p_, chunk, band, band_tiles) : top;
+      for (std::uint32_t lane = 0; lane < tile_size; lane += Lanes::lanes) {
+        std::array<typename Lanes::Float, most_summed> sums;
+        for (auto& sum : sums) sum = 0.0F;
+#pragma GCC unroll 1
+        for (std::uint32_t tile = band * band_tiles; tile < (band + 1U) * band_tiles; ++tile) {
+          const std::ptrdiff_t offset = tile * floats() * row_floats + lane;
+          if (prefetch_ && lane % line_floats == 0) fetch_ahead(chunk, tile, lane);
+          Access<Rule, together> access{{},
+                                        p_,
+                                        constants_,
+                                        rotation_,
+                                        scratch_.tiles,
+                                        place + offset,
+                                        output + offset,
+                                        chunk * p_.geometry.chunk_size(),
+                                        tile,
+                                        lane,
+                                        stream_};
+          Source<Rule, Access<Rule, together>, Plain> source(p_, constants_, step_, degrees,
+                                                             access);
+          Sums<Rule, Lanes> own;
+          run_stage<Rule>(constants_, step_, source, own);
+          for (int i = 0; i < most_summed; ++i) sums[i] = sums[i] + own[i];
+        }
+        for (int i = 0; i < most_summed; ++i) {
+          for (int j = 0; j < together; ++j) totals[i].add(band, lane + j * lane_count, sums[i][j]);
+        }
       }
-      for (int i = 0; i < summed_; ++i) {
-        p_.put_sum(step_, i, chunk, sum_lanes(totals_[i]));
-        for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count)
-          Float(0.0F).store(&totals_[i][lane]);
-      }
-      if constexpr (Bundled<Rule>) sum_moments(chunk);
     }
+    for (int i = 0; i < summed_; ++i) p_.put_sum(step_, i, chunk, totals[i].total(bands));
+    if constexpr (Bundled<Rule>) sum_moments(p_, chunk, output);
+    if (mix_) mix_bands(p_, chunk, band_tiles * floats(), output, place);
+  }
+
+  CAVITY_INLINE void finish() const {
     if (stream_) hwy::FlushStream();
   }
 
  private:
+  static constexpr int band_tiles = Tiling<Rule>::band_tiles;
+  /// One vector's operations wait too long for each other, and two have to fit in the registers.
+  static constexpr int together = Plain && Tiling<Rule>::footprint <= 6 ? 2 : 1;
+  using Lanes = Vectors<Rule, together>;
+  static constexpr int most_summed = sums_taken<Rule>(Plain);
+  static constexpr std::uint32_t line_floats = 16;
   /// A larger buffer is not in the second-level cache.
   static constexpr std::size_t cached_bytes = std::size_t{512} << 10;
   /// Two larger ones are in no cache, and writing past it spares the read of what is overwritten.
   static constexpr std::size_t streamed_bytes = std::size_t{16} << 20;
-  static constexpr int measure_blocks = (Rule::measure_draws + 3) / 4;
+  /// The hardware fetches a longer tile ahead by itself.
+  static constexpr int prefetched_floats = 64;
 
-  CAVITY_INLINE static bool exceeds(const Population& p, std::size_t bytes) {
-    return !Bundled<Rule> && p.stride() * p.shape.width * sizeof(float) > bytes;
+  [[nodiscard]] CAVITY_INLINE int floats() const { return floats_of<Rule>(p_, constants_); }
+  [[nodiscard]] CAVITY_INLINE bool exceeds(std::size_t bytes) const {
+    return sizeof(float) * p_.members * floats() > bytes;
+  }
+  [[nodiscard]] CAVITY_INLINE int windows_for(int inputs) const {
+    return p_.geometry.windows(p_.geometry.first_slot + inputs * fan_of<Rule>(p_));
   }
 
-  /// Finds a tile's inputs, one tile ahead of their use.
-  CAVITY_INLINE Tile locate(std::uint32_t index) {
-    const std::uint32_t member = index * tile_size;
-    std::uint32_t* inputs = scratch_.inputs + std::size_t{index % 2} * p_.slot_count;
-    const Ranks ranks(p_, step_, index);
-    const int slots = slots_of(p_, ranks.highest());
-    const bool even = p_.slots[slots - 1].first_rank <= ranks.lowest();
-    std::int32_t* by_lane = ranks_[index % 2].data();
-    if (!even) {
-      for (std::uint32_t lane = 0; lane < tile_size; ++lane) {
-        by_lane[lane] = static_cast<std::int32_t>(ranks.of(lane));
-      }
-    }
-    constexpr bool mixes = requires { Rule::mixes; };
-    for (int slot = measure_ || mixes ? 0 : neighbors * fan_of<Rule>(p_); slot < slots; ++slot) {
-      inputs[slot] = first_input(p_.slots[slot], member, p_.members, p_.run_bits());
-      // `Source::read_neighbor` fetches the rest, and within a run this line too.
-      if (!prefetch_ || member % (1U << p_.run_bits()) != 0) continue;
-      for (int x = 0; x < Rule::width(constants_); ++x)
-        __builtin_prefetch(p_.buffers[step_ % 2] + x * p_.stride() + inputs[slot]);
-    }
-    return {member,
-            slots,
-            slots / fan_of<Rule>(p_) - neighbors,
-            even ? slots : slots_of(p_, ranks.lowest()),
-            by_lane,
-            inputs,
-            scratch_.words,
-            measure_words_.data(),
-            selection_words_.data()};
-  }
-
-  CAVITY_INLINE void update(std::uint32_t index, const Tile& tile, const Tile& next) {
-    int draws = Rule::member_draws + Rule::input_draws * tile.children;
-    if constexpr (requires { Rule::draws(constants_, 0, 0); }) {
-      draws = Rule::draws(constants_, step_ % Rule::stages, tile.children);
-    }
-    random_.fill(index, draws, scratch_.words);
-    if (measure_) measure_random_.fill(index, Rule::measure_draws, measure_words_.data());
-    if (select_) selection_random_.fill(index, 1, selection_words_.data());
-    const std::size_t stride = p_.stride();
-    const float* from = p_.buffers[step_ % 2];
-    float* to = p_.buffers[(step_ + 1) % 2];
-
-    for (std::uint32_t lane = 0; lane < tile_size; lane += lane_count) {
-      const std::uint32_t* ahead = prefetch_ && lane % line_floats == 0 ? next.firsts : nullptr;
-      Source<Rule> source{{},     p_,    constants_, tile,     ahead,   from + lane, to,
-                          stride, step_, lane,       measure_, select_, export_,     stream_};
-      Sums<Rule, SimdLanes> sums;
-      run_stage<Rule>(constants_, step_, source, sums);
-      for (int i = 0; i < Rule::observables; ++i) {
-        if (i == summed_) break;
-        (Float::load(&totals_[i][lane]) + sums[i]).store(&totals_[i][lane]);
-      }
-    }
-  }
-
-  /// Over the chunk just written, in a warp's order: parts, then tiles, then lanes.
-  CAVITY_INLINE void sum_moments(std::uint32_t chunk) const {
-    const std::size_t stride = p_.stride();
-    const int width = Rule::width(constants_);
-    int index = p_.observables;
-    for (int a = 0; a < width; ++a) {
-      for (int b = 0; b <= a; ++b) {
-        std::array<Float, tile_size / lane_count> totals;
-        for (Float& total : totals) total = 0.0F;
-        const float* part = p_.buffers[(step_ + 1) % 2] + std::size_t{chunk} * chunk_size;
-        for (int left = p_.shape.parts; left > 0; --left, part += width * stride) {
-          for (std::uint32_t i = 0; i < chunk_size; i += lane_count) {
-            Float& total = totals[i % tile_size / lane_count];
-            total = total + Float::load(part + a * stride + i) * Float::load(part + b * stride + i);
-          }
+  CAVITY_INLINE void open_windows(std::uint32_t chunk, int count) {
+    const std::uint32_t tiles = p_.geometry.tiles;
+    float* message = scratch_.messages;
+    for (int window = lowest_window_; window < count; ++window) {
+      const float** table = scratch_.tiles + std::size_t{tiles} * window;
+      for (std::uint32_t tile = 0; tile < tiles; ++tile)
+        table[tile] = p_.tile(step_, source_of(p_, chunk, window, tile), floats());
+      if constexpr (Sending<Rule>) {
+        if (window < windows_for(0)) continue;
+        for (std::uint32_t tile = 0; tile < tiles; ++tile) {
+          send_tile(window, (chunk * tiles + tile) * tile_size, table[tile], message);
+          table[tile] = message;
+          message += (floats() + (rotates_late<Rule> ? 1 : 0)) * row_floats;
         }
-        std::array<float, tile_size> lanes;
-        for (std::size_t i = 0; i < totals.size(); ++i) totals[i].store(&lanes[i * lane_count]);
-        p_.sums_of(index++)[chunk] = sum_lanes(lanes);
       }
+    }
+  }
+
+  CAVITY_INLINE void send_tile(int window, std::uint32_t number, const float* from, float* to) {
+#pragma GCC unroll 1
+    for (std::uint32_t lane = 0; lane < tile_size; lane += Lanes::lanes) {
+      const int width = Rule::width(constants_);
+      typename Lanes::Part member;
+      Lanes::load(width, from + lane, member);
+      const auto places =
+          send<Rule, Lanes>(p_, constants_, window, Lanes::numbers(number + lane), member);
+      if constexpr (rotates_late<Rule>) {
+        for (int i = 0; i < together; ++i)
+          from_bits(Int(width) - places[i]).store(to + width * row_floats + lane + i * lane_count);
+      } else {
+        rotate(member, width, places, 1);
+      }
+      Lanes::store(width, member, to + lane);
+    }
+  }
+
+  /// Each vector asks for its share of what the next chunk reads and writes. In one burst, the
+  /// requests would overflow the queue and stall the arithmetic.
+  CAVITY_INLINE void fetch_ahead(std::uint32_t chunk, std::uint32_t tile,
+                                 std::uint32_t lane) const {
+    if (chunk + 1 == p_.geometry.chunks) return;
+    for (int window = lowest_window_; window < common_windows_; ++window) {
+      const float* from = p_.tile(step_, source_of(p_, chunk + 1, window, tile), floats()) + lane;
+      fetch_rows(from);
+    }
+    if (stream_) return;
+    fetch_rows(p_.tile(step_ + 1, (chunk + 1) * p_.geometry.tiles + tile, floats()) + lane);
+  }
+
+  CAVITY_INLINE void fetch_rows(const float* first) const {
+    for (int x = 0; x < floats(); ++x) {
+      for (std::uint32_t lane = 0; lane < Lanes::lanes; lane += line_floats)
+        __builtin_prefetch(first + x * row_floats + lane, 0, 2);
     }
   }
 
   // Copies, so that the compiler knows that no store to a buffer changes them.
   const Population p_;
   const typename Rule::Constants constants_;
-  TileRandom random_;
-  TileRandom measure_random_;
-  TileRandom selection_random_;
-  alignas(64) std::array<std::array<float, tile_size>, Rule::observables> totals_{};
-  std::array<std::int32_t, std::size_t{measure_blocks} * 4 * tile_size> measure_words_;
-  std::array<std::int32_t, std::size_t{4} * tile_size> selection_words_;
-  std::array<std::array<std::int32_t, tile_size>, 2> ranks_;
+  const Rotation<Rule> rotation_;
   Scratch scratch_;
   std::uint32_t step_;
   int summed_;
-  bool measure_;
-  bool select_;
-  bool export_;
+  int lowest_window_;
+  int common_windows_;  ///< those that every chunk has
+  bool mix_;
   bool prefetch_;
   bool stream_;
 };
 
-// Flattening leaves no shared inline function behind for the linker to use on a lesser CPU.
+template <class Rule, bool Plain>
+__attribute__((flatten, noinline)) void sweep(const Population& p, std::uint32_t step,
+                                              std::uint32_t first, std::uint32_t last,
+                                              Scratch scratch) {
+  Sweep<Rule, Plain> chunks(p, step, scratch);
+  for (std::uint32_t chunk = first; chunk < last; ++chunk) chunks.update(chunk);
+  chunks.finish();
+}
+
 template <class Rule>
-__attribute__((flatten)) void update_chunks(const Population& p, std::uint32_t step,
-                                            std::uint32_t first, std::uint32_t last,
-                                            Scratch scratch) {
-  Sweep<Rule>(p, step, scratch).run(first, last);
+void update_chunks(const Population& p, std::uint32_t step, std::uint32_t first, std::uint32_t last,
+                   Scratch scratch) {
+  if constexpr (Tiling<Rule>::has_plain_code) {
+    if (p.plan.plain()) return sweep<Rule, true>(p, step, first, last, scratch);
+  }
+  sweep<Rule, false>(p, step, first, last, scratch);
+}
+
+template <class Rule>
+__attribute__((flatten)) void advance(Population& p, std::uint32_t next, const double* means) {
+  advance_to<Rule>(p, next, means, OneThread());
 }
 
 template <class List>
@@ -207,7 +218,8 @@ struct Table;
 template <class... Rules>
 struct Table<Variants<Rules...>> {
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array::data would be a shared inline function
-  static constexpr CpuKernels entries[]{{start_chunks<Rules>, update_chunks<Rules>}...};
+  static constexpr CpuKernels entries[]{
+      {start_chunks<Rules>, update_chunks<Rules>, advance<Rules>}...};
 };
 
 }  // namespace cavity::kernels::HWY_NAMESPACE

@@ -4,26 +4,14 @@
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/transform_scan.h>
 
 #include <exception>
-#include <functional>
 
 namespace cavity::kernels {
-namespace {
-
-struct ChunksOf {
-  __host__ __device__ std::uint32_t operator()(const Population& p) const { return p.chunks(); }
-};
-
-}  // namespace
 
 void index_blocks(const DeviceBatch& batch) try {
-  const Population* populations = batch.populations.address;
-  std::uint32_t* first = batch.first_block.address;
+  const std::uint32_t* first = batch.first_block.address;
   const std::size_t count = batch.populations.size;
-  thrust::transform_exclusive_scan(thrust::device, populations, populations + count, first,
-                                   ChunksOf{}, std::uint32_t{0}, std::plus<>());
   // A block's owner is the number of later populations that start at or before it.
   const thrust::counting_iterator<std::uint32_t> blocks(0);
   thrust::upper_bound(thrust::device, first + 1, first + count, blocks,

@@ -1,4 +1,4 @@
-// Many populations on the device, and the map from a block of the grid to its chunk.
+// The populations that share a launch, and the map from a block of the grid to its chunks.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +13,16 @@ struct DeviceBatch {
   cuda::DeviceSpan<Population> populations;
   cuda::DeviceSpan<std::uint32_t> first_block;  ///< by population
   cuda::DeviceSpan<std::uint32_t> owner;        ///< by block
+  std::uint32_t block_chunks;                   ///< divides `group_chunks`
+  unsigned threads;
+  cudaStream_t stream;
+
+  [[nodiscard]] cuda::Grid grid(std::size_t blocks, std::size_t shared_bytes) const {
+    return {blocks, threads, shared_bytes, stream};
+  }
 };
 
-/// Fills `first_block` and `owner` from the populations' sizes.
+/// Fills `owner` from `first_block`.
 void index_blocks(const DeviceBatch& batch);
 
 }  // namespace cavity::kernels

@@ -104,7 +104,7 @@ struct Job {
   BoundRule rule;
   double control = 0;          ///< the rule's steerable parameter, where it is not being steered
   std::vector<Inputs> inputs;  ///< one per stage
-  std::uint32_t members = chunk_size;  ///< a multiple of `chunk_size`
+  std::uint32_t members = member_multiple;  ///< or a multiple of that
   std::uint64_t key = 0;
   double informed = 1;  ///< share of the starting members that know their state
   Steering steering;
@@ -159,8 +159,8 @@ struct Trace {
 /// Threads take a small population each and share a large one, so at most `threads` are resident.
 std::vector<Trace> run_on_cpu(std::span<const Job* const> jobs, int threads, InstructionSet set,
                               const StopRequest& stop);
-/// Runs one wave: jobs of one compiled rule and first step that fit in the device together. Each
-/// step is two launches for the whole wave, and the host stays a few steps ahead.
+/// Runs one wave: any jobs that fit in the device together. Those of one rule share a launch for
+/// each step, small ones a launch for many steps, and these launches overlap.
 std::vector<Trace> run_on_cuda(std::span<const Job* const> jobs, int device,
                                const StopRequest& stop);
 bool self_check(std::span<const Job* const> jobs, SelfCheck& check);

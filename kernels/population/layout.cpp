@@ -1,10 +1,11 @@
 #include "kernels/population/layout.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "kernels/lanes/math.hpp"
-#include "kernels/population/slots.hpp"
+#include "kernels/population/plan.hpp"
 
 namespace cavity::kernels {
 namespace {
@@ -18,51 +19,57 @@ int most_inputs(const Inputs& inputs, const Steering& steering) {
   return poisson_ceiling(std::max(inputs.mean, steering.knob == Knob::degree ? steering.high : 0));
 }
 
-/// Whether the degrees vary enough to be a main source of noise, and padding every tile to its
-/// largest degree is affordable.
-bool interleaves(const Inputs& inputs) {
-  constexpr double least_relative_variance = 0.2;
-  if (inputs.poisson) return inputs.mean * least_relative_variance < 1;
-  double square = 0;
-  double padded = 0;
-  for (std::size_t j = 0; j < inputs.cumulative.size(); ++j) {
-    const double more = 1 - inputs.cumulative[j];
-    square += static_cast<double>(2 * j + 1) * more;
-    padded += std::min(1.0, tile_size * more);
+Geometry geometry_of(const Job& job) {
+  const CompiledRule& rule = *job.rule.compiled;
+  if (job.members == 0 || job.members % member_multiple != 0 ||
+      std::ssize(job.inputs) != rule.stages ||
+      job.schedule.block_length % job.schedule.measure_every != 0) {
+    throw std::logic_error("malformed population job");
   }
-  return square > (1 + least_relative_variance) * inputs.mean * inputs.mean &&
-         padded < 4 * (inputs.mean + 1);
+  const std::uint32_t tiles = std::min<std::uint32_t>(
+      rule.bands * rule.band_tiles, (1U << std::countr_zero(job.members)) / tile_size);
+  Geometry geometry{.chunks = job.members / (tiles * tile_size),
+                    .tiles = tiles,
+                    .bands = static_cast<int>(tiles) / rule.band_tiles,
+                    .window_bits = bits_for(std::min(tiles, most_window_slots))};
+  geometry.first_slot = geometry.windows(neighbors * job.rule.fan) << geometry.window_bits;
+  return geometry;
 }
 
 }  // namespace
 
-Layout::Layout(const Job& job) : job_(&job) {
+Layout::Layout(const Job& job) : job_(&job), geometry_(geometry_of(job)) {
   const CompiledRule& rule = *job.rule.compiled;
-  if (job.members == 0 || job.members % chunk_size != 0 || std::ssize(job.inputs) != rule.stages ||
-      job.schedule.block_length % job.schedule.measure_every != 0) {
-    throw std::logic_error("malformed population job");
-  }
   std::size_t end = aligned(job.rule.parameters.size());
   const auto reserve = [&end](std::size_t bytes) {
     return std::exchange(end, end + aligned(bytes));
   };
+  int inputs = 0;
   for (int stage = 0; stage < rule.stages; ++stage) {
-    const Inputs& inputs = job.inputs[stage];
-    laws_[stage] = reserve(inputs.cumulative.size() * sizeof(double));
-    slot_capacity_ =
-        std::max(slot_capacity_, job.rule.fan * (neighbors + most_inputs(inputs, job.steering)));
+    const int most = most_inputs(job.inputs[stage], job.steering);
+    laws_[stage] = reserve((most + 1) * sizeof(double));
+    inputs = std::max(inputs, most);
   }
+  const int slots = geometry_.first_slot + inputs * job.rule.fan;
+  windows_ = geometry_.windows(slots);
   record_count_ = std::size_t{job.schedule.blocks} * (column::order + rule.observables);
   constants_ = reserve(rule.constants_size + job.rule.workspace);
   moments_ = reserve(job.rule.moments() * sizeof(double));
-  slots_ = reserve(slot_capacity_ * sizeof(Slot));
+  tickets_ = reserve((geometry_.groups() + 1) * sizeof(std::uint32_t));
+  slots_ = reserve(slots * sizeof(Slot));
+  sources_ = reserve(windows_ * geometry_.tiles * sizeof(std::uint32_t));
+  first_ranks_ = reserve(inputs * sizeof(std::uint32_t));
+  // Lines are drawn in pairs.
+  lines_ = reserve((rule.member_draws + rule.input_draws * inputs + 1) * sizeof(Line));
+  other_lines_ = reserve((rule.measure_draws + 2) * sizeof(Line));
+  window_lines_ = reserve((windows_ + 1) * sizeof(Line));
   records_ = reserve(record_count_ * sizeof(double));
   head_bytes_ = end;
 
-  buffer_bytes_ =
-      aligned((std::size_t{job.members} + tile_size) * job.rule.floats() * sizeof(float));
+  buffer_bytes_ = aligned(std::size_t{job.members} * job.rule.floats() * sizeof(float));
   const std::size_t sums = rule.observables + job.rule.moments();
-  body_bytes_ = 2 * buffer_bytes_ + aligned(sizeof(double) * sums * (job.members / chunk_size));
+  body_bytes_ =
+      2 * buffer_bytes_ + aligned(sizeof(double) * sums * (geometry_.chunks + geometry_.groups()));
   if (job.start && job.start->bytes != buffer_bytes_)
     throw std::logic_error("the state is of another population");
 }
@@ -81,6 +88,7 @@ void Layout::write_head(std::byte* head) const {
   }
   std::memcpy(head, job_->rule.parameters.data(), job_->rule.parameters.size());
   for (std::size_t stage = 0; stage < job_->inputs.size(); ++stage) {
+    if (job_->inputs[stage].poisson) continue;
     std::ranges::copy(std::as_bytes(std::span(job_->inputs[stage].cumulative)),
                       head + laws_[stage]);
   }
@@ -93,25 +101,36 @@ Population Layout::place(std::byte* head, std::byte* body) const {
   p.key = job.key;
   p.members = job.members;
   p.shape = job.rule;
+  p.geometry = geometry_;
   p.stages = rule.stages;
   p.observables = rule.observables;
   p.cheap_observables = rule.cheap_observables;
   p.feedback = rule.feedback;
   p.informed_chance = to_chance(job.informed);
+  p.start_line = lines_of(random_words({job.key, Purpose::start, 0}, 0, 0))[0];
   p.exports = job.keep_members;
   p.control = job.control;
   p.steering = job.steering;
   p.schedule = job.schedule;
   for (int stage = 0; stage < rule.stages; ++stage) {
     const Inputs& inputs = job.inputs[stage];
-    p.laws[stage] = {inputs.poisson ? nullptr : reinterpret_cast<double*>(head + laws_[stage]),
-                     static_cast<int>(inputs.cumulative.size()), inputs.mean,
-                     inputs.poisson ? inputs.mean : inputs.graph_degree, interleaves(inputs)};
+    p.laws[stage] = {.cumulative = reinterpret_cast<double*>(head + laws_[stage]),
+                     .size = static_cast<int>(inputs.cumulative.size()),
+                     .total = 1,
+                     .poisson = inputs.poisson,
+                     .poisson_mean = inputs.mean,
+                     .graph_degree = inputs.poisson ? inputs.mean : inputs.graph_degree};
   }
   p.buffers = {reinterpret_cast<float*>(body), reinterpret_cast<float*>(body + buffer_bytes_)};
-  p.chunk_sums = reinterpret_cast<double*>(body + 2 * buffer_bytes_);
+  p.sums = reinterpret_cast<double*>(body + 2 * buffer_bytes_);
   p.moments = reinterpret_cast<double*>(head + moments_);
-  p.slots = reinterpret_cast<Slot*>(head + slots_);
+  p.tickets = reinterpret_cast<std::uint32_t*>(head + tickets_);
+  p.plan = {.slots = reinterpret_cast<Slot*>(head + slots_),
+            .sources = reinterpret_cast<std::uint32_t*>(head + sources_),
+            .first_ranks = reinterpret_cast<std::uint32_t*>(head + first_ranks_),
+            .lines = reinterpret_cast<Line*>(head + lines_),
+            .other_lines = reinterpret_cast<Line*>(head + other_lines_),
+            .window_lines = reinterpret_cast<Line*>(head + window_lines_)};
   p.parameters = head;
   p.constants = head + constants_;
   p.records = reinterpret_cast<double*>(head + records_);
@@ -137,6 +156,16 @@ Trace Layout::read_head(const std::byte* head, const Population& p, std::uint32_
   std::copy_n(reinterpret_cast<const double*>(head + records_), record_count_,
               trace.records.begin());
   return trace;
+}
+
+std::vector<float> Layout::by_component(const float* buffer) const {
+  const std::size_t count = job_->members;
+  std::vector<float> members(count * job_->rule.floats());
+  for (std::size_t first = 0; first < count; first += tile_size) {
+    for (int x = 0; x < job_->rule.floats(); ++x, buffer += tile_size)
+      std::copy_n(buffer, tile_size, &members[x * count + first]);
+  }
+  return members;
 }
 
 }  // namespace cavity::kernels

@@ -9,9 +9,14 @@
 
 namespace cavity::kernels {
 
-/// Sums are formed chunk by chunk, in one fixed order. A chunk is one CUDA block.
-inline constexpr std::uint32_t chunk_tiles = 8;
-inline constexpr std::uint32_t chunk_size = tile_size * chunk_tiles;
+/// The size of a population is a multiple of this.
+inline constexpr std::uint32_t member_multiple = 256;
+/// A chunk is the members that are updated together, and read from the same windows. See plan.hpp.
+inline constexpr std::uint32_t largest_chunk = 1024;
+/// A band is the tiles of a chunk that have about one degree. It is the work of one CUDA warp.
+inline constexpr int max_bands = 8;
+/// Sums go in one fixed order: over a band, a chunk, a group of so many chunks, and the groups.
+inline constexpr std::uint32_t group_chunks = 256;
 inline constexpr int max_stages = 2;
 inline constexpr int max_observables = 20;
 /// Inputs ahead of the children, for the extra members that a measurement reads.
@@ -65,7 +70,9 @@ struct Schedule {
     return warmup + blocks * block_length;
   }
   [[nodiscard]] CAVITY_INLINE bool measures(std::uint32_t generation) const {
-    return generation >= warmup && (generation - warmup + 1) % measure_every == 0;
+    // With a branch around the division, nvcc spills.
+    const std::uint32_t recorded = greater(generation + 1, warmup) - warmup;
+    return recorded % measure_every + (recorded == 0 ? 1 : 0) == 0;
   }
 };
 
@@ -77,33 +84,75 @@ inline constexpr int clamped = 2;       ///< share of generations with the knob 
 inline constexpr int order = 3;         ///< the rule's first observable
 }  // namespace column
 
-/// The number of inputs of a stage: Poisson, or P(inputs ≤ j) for j < size.
+/// The number of inputs of a stage: P(inputs ≤ j) = cumulative[j]/total for j < size, and then 1.
 struct InputLaw {
-  const double* cumulative;
+  double* cumulative;
   int size;
+  double total;
+  bool poisson;  ///< the table is then made by `plan_step`
   double poisson_mean;
   double graph_degree;
-  bool interleaved;  ///< see `Ranks`
 };
 
-/// Where one input of every member comes from during one step. Run r of consecutive members reads
-/// run (multiplier r mod runs), moved on by `shift` members, so each member is read exactly once.
-struct Slot {
-  std::uint32_t multiplier;
-  std::uint32_t quotient;  ///< ⌊multiplier 2³² / runs⌋, which spares the division
-  std::uint32_t shift;
-  std::uint32_t first_rank;  ///< members of a lower rank lack this input
+/// Where in its window each member of a chunk finds one input.
+struct alignas(8) Slot {
+  std::uint32_t shift;  ///< added to the member's place: a multiple of the tile size
+  std::uint32_t flip;   ///< the bits in which the lanes differ
+};
+
+/// What one step does, and its random choices. plan.hpp makes and explains them.
+struct Plan {
+  bool measures;
+  bool exports;    ///< the host will read what it writes
+  bool selects;    ///< see `apply_selection`
+  bool irregular;  ///< its members differ in their numbers of inputs
+  int summed;      ///< of the rule's observables
+  Slot* slots;
+  std::uint32_t* sources;      ///< [window][tile]: the tiles that the first chunk reads
+  std::uint32_t* first_ranks;  ///< by input: members of a lower rank lack it
+  Line* lines;                 ///< of the rule's words
+  Line* other_lines;           ///< of the selection's word, and then of a measurement's
+  Line* window_lines;          ///< of the word that each staged member gets
+  /// The inputs of the first member of each band's share of the ranks, and of the very last.
+  std::array<int, max_bands + 1> inputs;
+  std::uint32_t rank_key;
+  std::uint32_t mix_key;
+  float graph_degree;
+
+  /// Most steps are plain, and have leaner code of their own.
+  [[nodiscard]] CAVITY_INLINE bool plain() const { return !measures && !exports; }
+};
+
+/// How one population is cut up. Its tiles and bands are powers of two.
+struct Geometry {
+  std::uint32_t chunks;
+  std::uint32_t tiles;  ///< in a chunk, and in a window
+  int bands;
+  int window_bits;  ///< 2 to this power is the number of slots that read one window
+  /// The slot of the first input. The neighbors' come before, in windows of their own.
+  int first_slot;
+
+  [[nodiscard]] CAVITY_INLINE std::uint32_t chunk_size() const { return tiles * tile_size; }
+  [[nodiscard]] CAVITY_INLINE std::uint32_t groups() const {
+    return (chunks + group_chunks - 1) / group_chunks;
+  }
+  /// The windows that the slots below this one read.
+  [[nodiscard]] CAVITY_INLINE int windows(int slots) const {
+    return (slots + (1 << window_bits) - 1) >> window_bits;
+  }
 };
 
 struct Population {
   std::uint64_t key;
   std::uint32_t members;
   Shape shape;
+  Geometry geometry;
   int stages;
   int observables;
   int cheap_observables;
   int feedback;  ///< the last of the cheap sums, which a record has at its end
   std::int32_t informed_chance;
+  Line start_line;           ///< of the word that says whether a member starts informed
   bool exports;              ///< the last generation is for the host to read
   std::uint32_t first_step;  ///< above 0 if the run goes on from a snapshot
   double control;
@@ -111,12 +160,11 @@ struct Population {
   Schedule schedule;
   std::array<InputLaw, max_stages> laws;
 
-  /// Component x of member i is at [x × stride + i]. A row repeats its first tile at its end,
-  /// so no read wraps around. Step s reads buffer s mod 2 and writes the other.
+  /// [tile][component][lane]. Step s reads buffer s mod 2 and writes the other.
   std::array<float*, 2> buffers;
-  double* chunk_sums;  ///< [observable or moment][chunk]
-  double* moments;     ///< their means over the last generation
-  Slot* slots;
+  double* sums;            ///< [observable or moment][each chunk, and then each group]
+  double* moments;         ///< their means over the last generation
+  std::uint32_t* tickets;  ///< the finished chunks of each group, and then the finished groups
   const void* parameters;
   void* constants;
   double* records;
@@ -124,18 +172,14 @@ struct Population {
   // What changes between steps.
   double knob;
   double integral;
-  int slot_count;
-  float graph_degree;
   std::int32_t selection_chance;
+  Plan plan;
 
-  [[nodiscard]] CAVITY_INLINE std::size_t stride() const {
-    return std::size_t{members} + tile_size;
+  /// The tile of this number in the buffer that `step` reads.
+  [[nodiscard]] CAVITY_INLINE float* tile(std::uint32_t step, std::uint32_t number,
+                                          int floats) const {
+    return in_main_memory(buffers[step % 2]) + std::size_t{number} * (floats * tile_size);
   }
-  /// A run is a tile, or a chunk where the population outgrows the caches: longer runs stream.
-  [[nodiscard]] CAVITY_INLINE int run_bits() const {
-    return (std::uint64_t{members} + 1) * shape.parts > (1U << 18) ? 8 : 5;
-  }
-  [[nodiscard]] CAVITY_INLINE std::uint32_t chunks() const { return members / chunk_size; }
   [[nodiscard]] CAVITY_INLINE std::uint32_t steps() const {
     return schedule.generations() * stages;
   }
@@ -149,28 +193,14 @@ struct Population {
   [[nodiscard]] CAVITY_INLINE bool ends_generation(std::uint32_t step) const {
     return stage(step + 1) == 0;
   }
-  [[nodiscard]] CAVITY_INLINE bool measures(std::uint32_t step) const {
-    return schedule.measures(generation(step));
-  }
-  [[nodiscard]] CAVITY_INLINE bool selects(std::uint32_t step) const {
-    return steering.knob == Knob::selection && ends_generation(step) && !exporting(step);
-  }
-  [[nodiscard]] CAVITY_INLINE bool exporting(std::uint32_t step) const {
-    return exports && step + 1 == steps();
-  }
-  /// How many of the rule's observables this step sums.
-  [[nodiscard]] CAVITY_INLINE int summed(std::uint32_t step) const {
-    if (measures(step)) return observables;
-    return ends_generation(step) ? cheap_observables : 0;
-  }
   [[nodiscard]] CAVITY_INLINE double* sums_of(int observable) const {
-    return chunk_sums + std::size_t{chunks()} * observable;
+    return in_main_memory(sums) + std::size_t{geometry.chunks + geometry.groups()} * observable;
   }
   /// A second stage adds to what the first has measured.
   CAVITY_INLINE void put_sum(std::uint32_t step, int observable, std::uint32_t chunk,
                              double sum) const {
     double& place = sums_of(observable)[chunk];
-    place = stage(step) > 0 && measures(step) ? place + sum : sum;
+    place = stage(step) > 0 && plan.measures ? place + sum : sum;
   }
 };
 

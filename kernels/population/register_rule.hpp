@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernels/population/compiled_rule.hpp"
-#include "kernels/population/steering.hpp"
+#include "kernels/population/member.hpp"
 
 #ifndef CAVITY_RULE_DIGEST
 #define CAVITY_RULE_DIGEST 0
@@ -21,6 +21,10 @@ CompiledRule compile_variant(std::size_t index) {
   static_assert(Rule::stages == 1 || Rule::stages == max_stages);
   static_assert(1 <= Rule::cheap_observables && Rule::cheap_observables <= Rule::observables &&
                 Rule::observables <= max_observables);
+  static_assert(!Sending<Rule> || (Staged<Rule> && Rule::stages == 1),
+                "only a staged rule with one stage can send");
+  static_assert(!Staged<Rule> || (!Bundled<Rule> && Rule::capacity <= 128),
+                "a window of this rule would not fit in shared memory");
   std::span<const char* const> names;
   if constexpr (requires { Rule::names; }) names = Rule::names;
   const CudaKernels* cuda = cuda_kernels<List>();
@@ -35,8 +39,10 @@ CompiledRule compile_variant(std::size_t index) {
           .member_draws = Rule::member_draws,
           .input_draws = Rule::input_draws,
           .measure_draws = Rule::measure_draws,
+          .band_tiles = Tiling<Rule>::band_tiles,
+          .bands = Tiling<Rule>::bands,
+          .sends = Sending<Rule>,
           .constants_size = sizeof(typename Rule::Constants),
-          .refresh = [](Population& p, const double* means) { refresh_constants<Rule>(p, means); },
           .cpu =
               {
                   cpu_kernels<List, InstructionSet::baseline>() + index,

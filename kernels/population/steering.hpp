@@ -3,7 +3,7 @@
 
 #include "kernels/lanes/math.hpp"
 #include "kernels/population/member.hpp"
-#include "kernels/population/population.hpp"
+#include "kernels/population/plan.hpp"
 
 namespace cavity::kernels {
 
@@ -22,12 +22,13 @@ CAVITY_INLINE void record_and_steer(Population& p, std::uint32_t generation, con
 
   if (generation >= schedule.warmup) {
     const std::size_t block = (generation - schedule.warmup) / schedule.block_length;
-    double* record = p.records + block * (column::order + p.observables);
+    double* record = in_main_memory(p.records) + block * (column::order + p.observables);
     const double share = 1.0 / schedule.block_length;
     record[column::knob] += share * p.knob;
     record[column::squared_miss] += share * miss * miss;
     if (steered && (p.knob <= s.low || p.knob >= s.high)) record[column::clamped] += share;
     const int count = schedule.measures(generation) ? p.observables : p.cheap_observables;
+    CAVITY_KEEP_LOOP
     for (int i = 0; i < count; ++i) {
       const double repeats = i < p.cheap_observables ? 1 : schedule.measure_every;
       const int moved = i < p.cheap_observables ? p.observables - p.cheap_observables : -p.feedback;
@@ -47,7 +48,7 @@ CAVITY_INLINE void record_and_steer(Population& p, std::uint32_t generation, con
 /// Brings the constants up to date with the knob. `means` is null before the first step.
 template <class Rule>
 CAVITY_INLINE void refresh_constants(Population& p, const double* means) {
-  auto& constants = *static_cast<typename Rule::Constants*>(p.constants);
+  auto& constants = *static_cast<typename Rule::Constants*>(in_main_memory(p.constants));
   if constexpr (Bundled<Rule>) {
     if (means != nullptr) Rule::balance(constants, p.moments, 1.0 * p.members * p.shape.parts);
   }
@@ -55,13 +56,26 @@ CAVITY_INLINE void refresh_constants(Population& p, const double* means) {
     // They come from a snapshot, at another address.
     if constexpr (Bundled<Rule>) Rule::relocate(constants);
   } else if (means == nullptr || p.steering.knob == Knob::rule) {
-    Rule::prepare(*static_cast<const typename Rule::Parameters*>(p.parameters),
+    Rule::prepare(*static_cast<const typename Rule::Parameters*>(in_main_memory(p.parameters)),
                   p.steering.knob == Knob::rule ? p.knob : p.control, constants);
   }
   if constexpr (requires { Rule::correct(constants, means); }) {
     if (means != nullptr) Rule::correct(constants, means);
   }
   if (p.steering.knob == Knob::selection) p.selection_chance = to_chance(greater(p.knob, -p.knob));
+}
+
+/// All of `team` must call this. It closes the generation whose `means` these are, if one has just
+/// ended, and plans step `next`.
+template <class Rule, class Team>
+CAVITY_INLINE void advance_to(Population& p, std::uint32_t next, const double* means,
+                              const Team& team) {
+  if (team.rank() == 0) {
+    if (means != nullptr) record_and_steer(p, p.generation(next - 1), means);
+    if (means != nullptr || next == p.first_step) refresh_constants<Rule>(p, means);
+  }
+  team.wait();
+  if (next < p.steps()) plan_step<Rule>(p, next, team);
 }
 
 }  // namespace cavity::kernels

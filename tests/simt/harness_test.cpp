@@ -161,18 +161,57 @@ TEST_F(Harness, ADeviceThatComputesWronglyIsRefused) {
                        "disagrees with the CPU"));
 }
 
-TEST_F(Harness, ABatchCostsTwoLaunchesAStepAndNeverLeavesTheDeviceIdle) {
-  const auto cost = [](int replicas, std::uint32_t warmup) {
-    simt::machine() = {};
-    run_tasks({},
-              replica_tasks(problem_of(Coloring{3}, Children{4}), replicas, 8192, {warmup}, Key()));
-    return simt::machine();
-  };
-  const simt::Machine few = cost(1, 1);
-  const simt::Machine many = cost(4, 11);
-  EXPECT_EQ(many.launches - few.launches, 20);
+/// What a batch of coloring runs asks of the device.
+simt::Machine cost_of(int replicas, std::uint32_t members, std::uint32_t warmup) {
+  simt::machine() = {};
+  run_tasks(
+      {}, replica_tasks(problem_of(Coloring{3}, Children{4}), replicas, members, {warmup}, Key()));
+  return simt::machine();
+}
+
+TEST_F(Harness, ABatchCostsOneLaunchAStepAndNeverLeavesTheDeviceIdle) {
+  const simt::Machine few = cost_of(1, 32768, 1);
+  const simt::Machine many = cost_of(4, 32768, 11);
+  EXPECT_EQ(many.launches - few.launches, 10);
   EXPECT_EQ(many.synchronizations, few.synchronizations);
-  EXPECT_LT(many.peak_bytes, 1.1 * 4 * 2 * 8192 * 3 * sizeof(float));
+  EXPECT_LT(many.peak_bytes, 1.1 * 4 * 2 * 32768 * 3 * sizeof(float));
+}
+
+TEST_F(Harness, ASmallPopulationTakesManyStepsInALaunch) {
+  // Stretches grow for as long as they are short, and each is one launch.
+  const Task task =
+      make_task(toy_problem(toys::Toy::quorum, 2, 0, {Children{3}}), 256, {200}, Key());
+  const std::array jobs{&task.job};
+  long stretches = 0;
+  kernels::run_on_cuda(jobs, 0, [&] { return ++stretches < 0; });
+  EXPECT_EQ(simt::machine().launches, 2 + stretches);
+  EXPECT_LT(stretches, 200);
+}
+
+TEST_F(Harness, JobsOfDifferentRulesOverlap) {
+  const std::vector tasks{make_task(problem_of(Coloring{3}, Children{4}), 16384, {7}, Key()),
+                          make_task(problem_of(Nae{3}, Poisson{2}), 16384, {11}, Key())};
+  run_tasks({}, tasks);
+  EXPECT_GE(simt::machine().stream_switches, 8);
+}
+
+TEST_F(Harness, WavesReuseThePoolAndARunGivesItBack) {
+  const auto growths = [](int replicas) {
+    simt::machine() = {};
+    run_tasks({.memory = 60'000},
+              replica_tasks(problem_of(Coloring{3}, Children{4}), replicas, 2048, {}, Key()));
+    EXPECT_EQ(simt::machine().pooled_bytes, 0U);
+    return simt::machine().pool_growths;
+  };
+  EXPECT_EQ(growths(5), growths(1));
+}
+
+TEST_F(Harness, AKernelMustAskForMoreSharedMemory) {
+  void (*kernel)(Span) = [](Span out) { out[0] = cuda::block_memory[8191] = 1; };
+  EXPECT_THROW(run(kernel, 1, 64 << 10), cuda::Failure);
+  EXPECT_THROW(cuda::allow_shared_memory(kernel, (64 << 10) + 1), cuda::Failure);
+  cuda::allow_shared_memory(kernel, 64 << 10);
+  EXPECT_EQ(run(kernel, 1, 64 << 10)[0], 1);
 }
 
 }  // namespace

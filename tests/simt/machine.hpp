@@ -9,10 +9,11 @@
 
 namespace simt {
 
-// The limits of every CUDA device, for kernels that do not opt in to more shared memory.
+// The limits of every CUDA device from Turing on.
 inline constexpr unsigned max_threads = 1024;
 inline constexpr unsigned max_blocks = 0x7fffffff;
-inline constexpr std::size_t max_shared_bytes = std::size_t{48} << 10;
+inline constexpr std::size_t usual_shared_bytes = std::size_t{48} << 10;
+inline constexpr std::size_t max_shared_bytes = std::size_t{64} << 10;  ///< for a kernel that asks
 
 struct Machine {
   bool has_driver = true;
@@ -24,7 +25,10 @@ struct Machine {
   std::chrono::milliseconds delay{0};
 
   std::size_t peak_bytes = 0;
+  std::size_t pooled_bytes = 0;  ///< in use, or freed and kept
+  long pool_growths = 0;         ///< allocations that had to go to the driver
   long launches = 0;
+  long stream_switches = 0;   ///< launches on another stream than the one before
   long completed = 0;         ///< launches
   long synchronizations = 0;  ///< waits that leave the device idle, copies included
 };

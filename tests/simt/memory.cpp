@@ -17,6 +17,7 @@ constexpr std::byte poison{0xff};
 struct State {
   std::map<const std::byte*, std::vector<std::byte>, std::less<>> allocations;
   std::size_t used = 0;
+  bool keeps_pool = false;
   std::string error_text;
 };
 
@@ -82,11 +83,11 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   *total = machine().memory_bytes;
-  *free = *total - state().used;
+  *free = *total - std::max(state().used, machine().pooled_bytes);
   return cudaSuccess;
 }
 
-cudaError_t cudaMalloc(void** address, std::size_t bytes) {
+cudaError_t cudaMallocAsync(void** address, std::size_t bytes, cudaStream_t /*stream*/) {
   if (bytes > machine().memory_bytes - state().used) {
     return fail(cudaErrorMemoryAllocation, "out of memory");
   }
@@ -95,17 +96,38 @@ cudaError_t cudaMalloc(void** address, std::size_t bytes) {
   state().allocations.emplace(start, std::move(block));
   state().used += bytes;
   machine().peak_bytes = std::max(machine().peak_bytes, state().used);
+  if (state().used > machine().pooled_bytes) {
+    machine().pooled_bytes = state().used;
+    ++machine().pool_growths;
+  }
   *address = start;
   return cudaSuccess;
 }
 
-cudaError_t cudaFree(void* address) {
+cudaError_t cudaFreeAsync(void* address, cudaStream_t /*stream*/) {
   const cudaError_t status = cudaDeviceSynchronize();
   const auto found = state().allocations.find(static_cast<std::byte*>(address));
   if (found == state().allocations.end()) return fail(cudaErrorInvalidValue, "not an allocation");
   state().used -= found->second.size() - 2 * simt::guard_bytes;
   state().allocations.erase(found);
+  if (!state().keeps_pool) machine().pooled_bytes = state().used;
   return status;
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int /*device*/) {
+  *pool = &state();
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t /*pool*/, cudaMemPoolAttr /*attribute*/,
+                                    void* value) {
+  state().keeps_pool = *static_cast<std::uint64_t*>(value) > 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t /*pool*/, std::size_t bytes) {
+  machine().pooled_bytes = std::max(bytes, state().used);
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemset(void* address, int value, std::size_t bytes) {

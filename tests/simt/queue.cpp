@@ -1,6 +1,7 @@
 // As on a card, a launch only joins a queue. It runs when the host waits for it, or when the queue
-// is full, and only then does a fault in it come to light.
+// is full, and only then does a fault in it come to light. All streams share the one queue.
 #include <deque>
+#include <map>
 #include <thread>
 
 #include "tests/simt/machine.hpp"
@@ -20,6 +21,11 @@ std::deque<Launch>& queue() {
   return instance;
 }
 
+std::map<AnyKernel, std::size_t>& allowed_shared_bytes() {
+  static std::map<AnyKernel, std::size_t> instance;
+  return instance;
+}
+
 /// A fault drops the rest of the queue.
 cudaError_t run_until(long completed) {
   cudaError_t status = cudaSuccess;
@@ -34,15 +40,26 @@ cudaError_t run_until(long completed) {
 
 }  // namespace
 
-cudaError_t enqueue(const cudaLaunchConfig_t& config, std::function<void()> thread) {
+cudaError_t allow_shared_memory(AnyKernel kernel, std::size_t bytes) {
+  if (bytes > max_shared_bytes) return fail(cudaErrorInvalidValue, "too much shared memory");
+  allowed_shared_bytes()[kernel] = bytes;
+  return cudaSuccess;
+}
+
+cudaError_t enqueue(AnyKernel kernel, const cudaLaunchConfig_t& config,
+                    std::function<void()> thread) {
+  const std::size_t allowed =
+      allowed_shared_bytes().try_emplace(kernel, usual_shared_bytes).first->second;
   if (config.gridDim.x == 0 || config.gridDim.x > max_blocks || config.blockDim.x == 0 ||
-      config.blockDim.x > max_threads || config.dynamicSmemBytes > max_shared_bytes) {
+      config.blockDim.x > max_threads || config.dynamicSmemBytes > allowed) {
     return fail(cudaErrorInvalidConfiguration, "the launch exceeds the hardware's limits");
   }
   if (config.gridDim.y * config.gridDim.z * config.blockDim.y * config.blockDim.z != 1) {
     return fail(cudaErrorInvalidConfiguration, "the harness runs one-dimensional grids");
   }
   ++machine().launches;
+  if (!queue().empty() && queue().back().config.stream != config.stream)
+    ++machine().stream_switches;
   queue().push_back({config, std::move(thread)});
   return run_until(machine().launches - static_cast<long>(queue_length));
 }
@@ -56,6 +73,18 @@ cudaError_t cudaDeviceSynchronize() {
   return simt::run_until(machine().launches);
 }
 
+struct CUstream_st {};  // NOLINT(readability-identifier-naming): CUDA's name
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  *stream = new CUstream_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
   *event = new long(0);
   return cudaSuccess;
@@ -67,7 +96,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return cudaSuccess;
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event) {
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
   *event = machine().launches;
   return cudaSuccess;
 }

@@ -20,6 +20,7 @@ constexpr unsigned warp_size = 32;
 // NOLINTBEGIN: CUDA's built-in variables, and the kernels' `extern __shared__` array.
 dim3 threadIdx;
 dim3 blockIdx;
+dim3 blockDim;
 namespace cavity::kernels::cuda {
 double block_memory[(simt::max_shared_bytes + shared_guard_bytes) / sizeof(double)];
 }
@@ -45,6 +46,7 @@ class Scheduler {
  public:
   cudaError_t run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& body) {
     body_ = &body;
+    blockDim = config.blockDim;
     while (threads_.size() < config.blockDim.x) add_thread();
     order_.resize(config.blockDim.x);
     std::iota(order_.begin(), order_.end(), 0U);

@@ -13,7 +13,7 @@ using kernels::greater;
 using kernels::lesser;
 using kernels::select;
 
-enum class Toy : std::uint8_t { quorum, parity, centered };
+enum class Toy : std::uint8_t { quorum, parity, centered, signs, siblings };
 
 struct ToyParameters {
   Toy toy;
@@ -108,9 +108,61 @@ struct CenteredRule : ScalarRule<Toy::centered> {
   }
 };
 
+/// Each input becomes a random sign. The sums are products of two signs, which have mean 0 and
+/// variance 1: of two siblings, of two linear words, and of two bits of one word.
+struct SignsRule : ScalarRule<Toy::signs> {
+  static constexpr bool staged = true;
+  static constexpr bool sends = true;
+  static constexpr int observables = 3;
+  static constexpr int cheap_observables = 3;
+  static constexpr int member_draws = 3;
+
+  template <class Float, class Mask>
+  CAVITY_INLINE static Float sign(Mask positive) {
+    return select(positive, Float(1.0F), Float(-1.0F));
+  }
+  template <class Int, class Float>
+  CAVITY_INLINE static Int send(const Constants& /*c*/, Int word, One<Float>& member) {
+    member[0] = sign<Float>(kernels::heads(word));
+    return 0;
+  }
+  template <class Source, class Float>
+  CAVITY_INLINE static void update(const Constants& /*c*/, Source& source, One<Float>& member,
+                                   std::array<Float, 3>& sums) {
+    member[0] = 1.0F;
+    source.each_input([&](const auto& input) {
+      One<Float> message;
+      input.read(message);
+      member[0] = member[0] * message[0];
+    });
+    sums = {member[0],
+            sign<Float>(kernels::heads(source.linear_word(0))) *
+                sign<Float>(kernels::heads(source.linear_word(1))),
+            sign<Float>(kernels::coin(source, 2, 0)) * sign<Float>(kernels::coin(source, 2, 16))};
+  }
+};
+
+/// A member is +1 if it has more inputs than the quorum, and −1 if not. The sum is the product of
+/// its first `quorum` inputs.
+struct SiblingsRule : ScalarRule<Toy::siblings> {
+  template <class Source, class Float>
+  CAVITY_INLINE static void update(const Constants& c, Source& source, One<Float>& member,
+                                   One<Float>& sums) {
+    const auto quorum = static_cast<int>(c.quorum);
+    sums[0] = 1.0F;
+    for (int i = 0; i < quorum; ++i) {
+      source.read(i, member);
+      sums[0] = sums[0] * member[0];
+    }
+    member[0] = -1.0F;
+    if (source.inputs() > quorum) member[0] = select(source.lacks(quorum), member[0], Float(1.0F));
+  }
+};
+
 }  // namespace cavity::toys
 
 namespace cavity::rules {
 using toys = kernels::Variants<cavity::toys::QuorumRule, cavity::toys::ParityRule,
-                               cavity::toys::CenteredRule>;
+                               cavity::toys::CenteredRule, cavity::toys::SignsRule,
+                               cavity::toys::SiblingsRule>;
 }

@@ -57,7 +57,8 @@ struct RunOptions {
   Backend backend = Backend::automatic;
   std::optional<int> threads{};
   std::uint64_t seed = 1;
-  /// Members of one population, rounded up to a multiple of 256. Chosen if left out.
+  /// Members of one population, rounded up to a multiple of 256, or of 1024 above 8192. Chosen if
+  /// left out.
   std::optional<std::int64_t> population{};
   std::optional<int> replicas{};
   /// Bytes that resident populations may take; by default, what the host or the device has.

@@ -80,8 +80,13 @@ class Locator {
     };
     while (block_needed() > 512 && members < 65536 && !session.options().population) members *= 2;
     while (block_needed() > 2048) replicas *= 2;
-    const std::uint32_t block =
-        std::max(shortest_block, 16 * static_cast<std::uint32_t>(std::ceil(block_needed() / 16)));
+    // Where the knob is the goal, the costly sums only describe the point, and a few per block do.
+    const bool sparse = search_.goal_field == column::knob &&
+                        search_.landmark.field == column::knob &&
+                        block_needed() > 2 * shortest_block;
+    const std::uint32_t unit = sparse ? 64 : 16;
+    const std::uint32_t block = std::max(
+        shortest_block, unit * static_cast<std::uint32_t>(std::ceil(block_needed() / unit)));
     const auto small =
         std::max(least, static_cast<std::uint32_t>(whole_chunks(members / size_ratio)));
 
@@ -91,7 +96,7 @@ class Locator {
       for (int i = 0; i < 2 * replicas; ++i) {
         const bool large = i < replicas;
         const kernels::Schedule schedule{warmup_, 2, large ? block : 2 * block,
-                                         search_.measure_every};
+                                         sparse ? unit : search_.measure_every};
         probes.push_back(
             {search_.window.at(node), large ? members : small, schedule, key.with(probes.size())});
       }

@@ -49,7 +49,7 @@ Outline::Outline(const Branch& branch) : branch_(&branch) {
     points_.push_back({.order = order});
   }
   measure(upper);
-  if (branch.problem().hints.steep_fold) climb();
+  climb();
   // Far down the unstable side of a strong fold, feedback cannot hold Ψ, and no transition lies
   // there.
   const bool strong_fold = weakest() && !points_[upper[0]].held && !points_[upper[1]].held;
@@ -62,6 +62,7 @@ Outline::Outline(const Branch& branch) : branch_(&branch) {
 
 /// A steep fold may lie above the usual targets.
 void Outline::climb() {
+  if (!branch_->problem().hints.steep_fold) return;
   const double top = branch_->problem().facts.max_order;
   while (points_.back().order < highest_share * top &&
          weakest().value_or(points_.size() - 1) == points_.size() - 1) {
@@ -90,8 +91,11 @@ bool Outline::refine(const std::function<bool(const OutlinePoint&)>& chosen, int
   for (std::size_t i = 0; i < points_.size(); ++i) {
     if (points_[i].level < last_level && chosen(points_[i])) indices.push_back(i);
   }
-  if (!indices.empty()) measure(indices);
-  return !indices.empty();
+  if (indices.empty()) return false;
+  measure(indices);
+  // Sharper points may show that the fold is at the top after all.
+  climb();
+  return true;
 }
 
 bool Outline::extend() {

@@ -25,7 +25,7 @@ using RootSums = std::array<Float, observable::count>;
 /// v[state]. Indexing a short array by a variable would move it out of the registers.
 template <class Float, std::size_t Capacity>
 CAVITY_INLINE Float component(const std::array<Float, Capacity>& v, int state) {
-  if constexpr (Capacity > 16) return v[state];
+  if constexpr (!in_registers(Capacity)) return v[state];
   Float value = v[0];
   CAVITY_UNROLL
   for (int x = 1; x < static_cast<int>(Capacity); ++x) {
@@ -34,20 +34,30 @@ CAVITY_INLINE Float component(const std::array<Float, Capacity>& v, int state) {
   return value;
 }
 
+/// Σ term(x) over the q ≥ 2 states. The even and the odd ones need not wait for each other.
+template <std::size_t Capacity, class Term>
+CAVITY_INLINE auto sum_over(int q, const Term& term) {
+  auto even = term(0);
+  auto odd = term(1);
+  each_entry<Capacity - 2>(q - 2, [&](int x) {
+    // They change places, so each takes every other term.
+    const auto more = x + 2 < q ? even + term(x + 2) : even;
+    even = odd;
+    odd = more;
+  });
+  return even + odd;
+}
+
 template <class Float, std::size_t Capacity>
 CAVITY_INLINE Float total(int q, const std::array<Float, Capacity>& v) {
-  Float sum = v[0];
-  CAVITY_UNROLL
-  for (int x = 1; x < q; ++x) sum = sum + v[x];
-  return sum;
+  return sum_over<Capacity>(q, [&](int x) { return v[x]; });
 }
 
 /// Returns the factor.
 template <class Float, std::size_t Capacity>
 CAVITY_INLINE Float normalize(int q, std::array<Float, Capacity>& v) {
   const Float scale = Float(1.0F) / greater(total(q, v), Float(0x1p-120F));
-  CAVITY_UNROLL
-  for (int x = 0; x < q; ++x) v[x] = v[x] * scale;
+  each_entry<Capacity>(q, [&](int x) { v[x] = v[x] * scale; });
   return scale;
 }
 
@@ -59,19 +69,13 @@ CAVITY_INLINE Float keep_positive(Float value, Float witness) {
 
 template <class Float, std::size_t Capacity>
 CAVITY_INLINE Float squared_distance(int q, const std::array<Float, Capacity>& v, float center) {
-  Float sum = (v[0] - center) * (v[0] - center);
-  CAVITY_UNROLL
-  for (int x = 1; x < q; ++x) sum = sum + (v[x] - center) * (v[x] - center);
-  return sum;
+  return sum_over<Capacity>(q, [&](int x) { return (v[x] - center) * (v[x] - center); });
 }
 
 /// The mean of y log y − y + 1 over y = scale × v(x).
 template <class Float, std::size_t Capacity>
 CAVITY_INLINE Float mean_divergence(int q, const std::array<Float, Capacity>& v, float scale) {
-  Float sum = 0.0F;
-  CAVITY_UNROLL
-  for (int x = 0; x < q; ++x) sum = sum + divergence(v[x] * scale);
-  return sum / to_float(q);
+  return sum_over<Capacity>(q, [&](int x) { return divergence(v[x] * scale); }) / to_float(q);
 }
 
 /// Replaces each component by the sum of the others, which does not cancel as 1 − η(x) does.
@@ -97,35 +101,40 @@ CAVITY_INLINE Float add_side_information(int q, const View& view, int state, Int
                                          std::array<Float, Capacity>& eta) {
   if (!view.bayes()) {
     const Float scale = Float(1.0F) / (component(eta, state) * (view.tilt - 1) + 1.0F);
-    CAVITY_UNROLL
-    for (int x = 0; x < q; ++x) {
+    each_entry<Capacity>(q, [&](int x) {
       eta[x] = keep_positive(eta[x] * (x == state ? view.tilt : 1.0F) * scale, eta[x]);
-    }
+    });
   }
   if (view.reveal_chance == 0) return uniform(word);
   const Int beyond = top_bits<chance_bits>(word) - view.reveal_chance;
-  CAVITY_UNROLL
-  for (int x = 0; x < q; ++x) {
-    eta[x] = select(beyond < Int(0), Float(x == state ? 1.0F : 0.0F), eta[x]);
-  }
+  each_entry<Capacity>(
+      q, [&](int x) { eta[x] = select(beyond < Int(0), Float(x == state ? 1.0F : 0.0F), eta[x]); });
   const float range = to_float(greater(to_chance(1) - view.reveal_chance, 1));
   return lesser((to_float(greater(beyond, Int(0))) + 0.5F) / range, Float(1.0F));
+}
+
+/// A state drawn from η, by a `chance` that is uniform on (0, 1].
+template <class Float, std::size_t Capacity>
+CAVITY_INLINE auto draw_state(int q, Float chance, const std::array<Float, Capacity>& eta) {
+  using Int = decltype(to_bits(chance));
+  // In one order, so that the point never lies beyond the last state that is possible.
+  Float all = eta[0];
+  each_below<Capacity - 1>(q - 1, [&](int x) { all = all + eta[x + 1]; });
+  const Float point = chance * all;
+  Float below = eta[0];
+  Int state = 0;
+  each_below<Capacity - 1>(q - 1, [&](int x) {
+    state = select(below < point, Int(x + 1), state);
+    below = below + eta[x + 1];
+  });
+  return state;
 }
 
 /// For a model that rotations leave alone: draws a state from η and makes it state 0. By Bayes'
 /// rule the law is unchanged, and the two estimators of Ψ cannot drift apart.
 template <class Float, std::size_t Capacity>
 CAVITY_INLINE void redraw(int q, Float chance, std::array<Float, Capacity>& eta) {
-  using Int = decltype(to_bits(chance));
-  const Float point = chance * total(q, eta);
-  Float below = 0.0F;
-  Int state = 0;
-  CAVITY_UNROLL
-  for (int x = 0; x < q - 1; ++x) {
-    below = below + eta[x];
-    state = state + select(below < point, Int(1), Int(0));
-  }
-  rotate(eta, q, state, 1);
+  rotate(eta, q, draw_state(q, chance, eta), 1);
 }
 
 /// Adds the root's observables to `sums`. `prior(x)` is p(x), and `nats` is D(η‖p).
@@ -140,22 +149,20 @@ CAVITY_INLINE void describe_root(int q, const View& view, const Prior& prior, in
   Float best = zero;
   Float possible = zero;
   decltype(prior(0)) best_prior = 0.0F;
-  CAVITY_UNROLL
-  for (int x = 0; x < q; ++x) {
+  each_below<Capacity>(q, [&](int x) {
     const Float shift = eta[x] - prior(x);
     squares = squares + shift * shift;
     excess = excess + greater(shift, zero);
     best = greater(best, eta[x]);
     possible = possible + select(eta[x] > zero, one, zero);
     best_prior = greater(best_prior, prior(x));
-  }
+  });
   const Float own = component(eta, state);
   // The chance that the best guess is right is max η only under Bayes' rule. Ties are shared.
   if (!view.bayes()) {
     const Float near_best = best * (1 - 1e-5F);
-    Float ties = zero;
-    CAVITY_UNROLL
-    for (int x = 0; x < q; ++x) ties = ties + select(eta[x] < near_best, zero, one);
+    const Float ties =
+        sum_over<Capacity>(q, [&](int x) { return select(eta[x] < near_best, zero, one); });
     best = select(own < near_best, zero, one / ties);
   }
   const auto add = [&](int which, Float value) { sums[which] = sums[which] + weight * value; };
@@ -174,8 +181,7 @@ CAVITY_INLINE void describe_symmetric_root(int q, const View& view,
                                            std::array<Float, Capacity>& vertex, Float nats,
                                            Float weight, std::array<Float, Count>& sums) {
   if (!view.vertex_root) {
-    CAVITY_UNROLL
-    for (int x = 0; x < q; ++x) vertex[x] = eta[x];
+    each_entry<Capacity>(q, [&](int x) { vertex[x] = eta[x]; });
     nats = mean_divergence(q, eta, to_float(q));
     weight = 1.0F;
   }

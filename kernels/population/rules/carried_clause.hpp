@@ -23,11 +23,13 @@ struct CarriedClauseRule {
   };
 
   static constexpr int capacity = 6;
+  static constexpr int footprint = 2 * capacity;
+  static constexpr bool staged = true;
   static constexpr int stages = 2;
   static constexpr auto names = with_priors::names;
   static constexpr int observables = with_priors::count;
   static constexpr int cheap_observables = observable::cheap_count;
-  static constexpr int member_draws = 2;
+  static constexpr int member_draws = 1;
   static constexpr int input_draws = 1;
   static constexpr int measure_draws = 0;
 
@@ -40,10 +42,6 @@ struct CarriedClauseRule {
 
   static int accepted_width(const Parameters& /*given*/) { return capacity; }
   CAVITY_INLINE static int width(const Constants& /*c*/) { return capacity; }
-
-  CAVITY_INLINE static int draws(const Constants& /*c*/, int stage, int inputs) {
-    return stage == 0 ? 1 + inputs : 1 + words_for_coins(inputs);
-  }
 
   CAVITY_INLINE static void prepare(const Parameters& given, double root, Constants& c) {
     const double w = root * root;
@@ -75,31 +73,32 @@ struct CarriedClauseRule {
     Weight<Float> usual;
     Weight<Float> free;
     Float satisfied = 0.0F;
-    for (int j = 0; j < source.inputs(); ++j) {
+    source.each_input([&](const auto& input) {
       Member<Float> child;
-      source.read(j, child);
-      const auto satisfies = uniform(source.word(1 + j)) < child[1];
+      input.read(child);
+      const auto satisfies = uniform(source.linear_word(1 + input.index)) < child[1];
       satisfied = select(satisfies, Float(1.0F), satisfied);
       usual.add(child[0], child[1]);
       free.add(satisfies, child);
-    }
+    });
     const Float mean = greater(usual.with(c.violated), Float(smallest_weight));
 
     // The first to satisfy is j with the chance (1 − w) P(j is first)/mean.
-    const Float point = uniform(source.word(0)) * mean / greater(1 - c.violated, smallest_weight);
+    const Float point =
+        uniform(source.linear_word(0)) * mean / greater(1 - c.violated, smallest_weight);
     Weight<Float> before;
     Weight<Float> bound;
-    for (int j = 0; j < source.inputs(); ++j) {
+    source.each_input([&](const auto& input) {
       Member<Float> child;
-      source.read(j, child);
+      input.read(child);
       // Where this draw matters, the child's word was above its prior, so it is stretched.
-      const Float again =
-          (uniform(source.word(1 + j)) - child[1]) / greater(child[0], Float(smallest_weight));
+      const Float again = (uniform(source.linear_word(1 + input.index)) - child[1]) /
+                          greater(child[0], Float(smallest_weight));
       const Float forced =
           select(point < before.some + before.all * child[1], Float(-1.0F), Float(2.0F));
       bound.add(select(point < before.some, again, forced) < child[1], child);
       before.add(child[0], child[1]);
-    }
+    });
     const Float unbound = free.with(c.violated);
     const Float needed = select(satisfied > Float(0.0F), unbound, bound.with(c.violated));
     message = {
@@ -115,27 +114,29 @@ struct CarriedClauseRule {
     Triple<Float, 2> own{{one, one}, {{{one, one}, {one, one}}}};
     // The false state of each posterior is ruled out only by a message of 0.
     std::array<Float, 2> floors{smallest_weight, smallest_weight};
-    for (int i = 0; i < source.inputs(); ++i) {
-      if (i > 0 && i % rescale_every == 0) rescale(own);
-      Member<Float> m;
-      source.read(i, m);
-      const auto first = coin(source, 1, i);
-      const auto weigh = [&](std::array<Float, 2>& eta, Float on_first, Float on_second) {
-        eta = {select(first, eta[0] * on_first, eta[0]), select(first, eta[1], eta[1] * on_second)};
-      };
-      weigh(own.prior, m[0], m[0]);
-      weigh(own.given[0], m[1], m[2]);
-      weigh(own.given[1], m[2], m[1]);
-      floors = {select(first, floors[0], lesser(floors[0], m[2])),
-                select(first, lesser(floors[1], m[2]), floors[1])};
-    }
+    source.template each_input<rescale_every>(
+        [&](const auto& input) {
+          Member<Float> m;
+          input.read(m);
+          const auto first = heads(source.linear_word(1 + input.index));
+          const auto weigh = [&](std::array<Float, 2>& eta, Float on_first, Float on_second) {
+            eta = {select(first, eta[0] * on_first, eta[0]),
+                   select(first, eta[1], eta[1] * on_second)};
+          };
+          weigh(own.prior, m[0], m[0]);
+          weigh(own.given[0], m[1], m[2]);
+          weigh(own.given[1], m[2], m[1]);
+          floors = {select(first, floors[0], lesser(floors[0], m[2])),
+                    select(first, lesser(floors[1], m[2]), floors[1])};
+        },
+        [&] { rescale(own); });
     rescale(own);
     own.given[0][1] = greater(own.given[0][1], floors[0]);
     own.given[1][0] = greater(own.given[1][0], floors[1]);
     if (source.settling()) {
-      own.make_leaf(2, source.informed(source.word(0)));
+      own.make_leaf(2, source.informed(source.linear_word(0)));
     } else if (c.given.view.reveal_chance > 0) {
-      own.reveal(2, happens(source.word(0), c.given.view.reveal_chance));
+      own.reveal(2, happens(source.linear_word(0), c.given.view.reveal_chance));
     }
     own.pack(2, member);
     sum_order(2, own, sums);

@@ -48,6 +48,8 @@ struct CarriedPairRule {
 
   static constexpr int states = Extent == any_alphabet ? max_alphabet : Extent;
   static constexpr int capacity = 3 * states;
+  static constexpr int footprint = 2 * capacity;
+  static constexpr bool staged = Extent != any_alphabet;
   static constexpr int stages = 1;
   /// The means of u, of du/dh, of the posteriors' excess on state 0, and of its slope in the tilt.
   static constexpr int feedback = 4;
@@ -156,19 +158,22 @@ struct CarriedPairRule {
     fill(c, c.boost, own.given[0]);
     fill(c, c.boost, own.given[1]);
     // The first generation has no mean to go by, so its priors stay at the guess.
-    for (int i = 0; i < source.inputs() && source.generation() > 0; ++i) {
-      if (i > 0 && i % rescale_every == 0) rescale(q, own);
-      source.read(i, member);
-      add_child(c, source, i, member, own);
+    if (source.generation() > 0) {
+      source.template each_input<rescale_every>(
+          [&](const auto& input) {
+            input.read(member);
+            add_child(c, source, input, member, own);
+          },
+          [&] { rescale(q, own); });
     }
     rescale(q, own);
     // Rounding must not tell the other states apart: that difference would grow.
     CAVITY_UNROLL
     for (int x = 2; x < q; ++x) own.prior[x] = own.prior[1];
     if (source.settling()) {
-      own.make_leaf(q, source.informed(source.word(0)));
+      own.make_leaf(q, source.informed(source.linear_word(0)));
     } else if (c.given.view.reveal_chance > 0) {
-      own.reveal(q, happens(source.word(0), c.given.view.reveal_chance));
+      own.reveal(q, happens(source.linear_word(0), c.given.view.reveal_chance));
     }
     own.pack(q, member);
     sum_order(q, own, sums);
@@ -240,8 +245,8 @@ struct CarriedPairRule {
 
   /// Both parents draw the child's state y ∝ ψ(x, y) prior(y) from one number, which keeps the
   /// noise out of the difference of the two posteriors.
-  template <class Source, class Float>
-  CAVITY_INLINE static void add_child(const Constants& c, Source& source, int input,
+  template <class Source, class Input, class Float>
+  CAVITY_INLINE static void add_child(const Constants& c, Source& source, const Input& input,
                                       const Member<Float>& member, Triple<Float, states>& own) {
     const int q = colors(c);
     Triple<Float, states> child = tilted(c, member);
@@ -252,12 +257,12 @@ struct CarriedPairRule {
       CAVITY_UNROLL
       for (int x = 0; x < q; ++x) {
         const Float product = keep_positive(eta[x] * message[x], lesser(eta[x], message[x]));
-        eta[x] = source.padded(input) ? select(source.lacks(input), eta[x], product) : product;
+        eta[x] = Input::padded ? select(source.lacks(input.index), eta[x], product) : product;
       }
     };
     multiply(own.prior, child.prior);
 
-    const Float chance = uniform(source.word(1 + input_draws * input));
+    const Float chance = uniform(source.linear_word(1 + input_draws * input.index));
     CAVITY_UNROLL
     for (int x = 0; x < 2; ++x) {
       const Float point = chance * child.prior[x];
@@ -269,7 +274,7 @@ struct CarriedPairRule {
         message[y] = select(is_first, child.given[0][y], child.given[1][y]);
       if constexpr (Extent != 2) {
         // A child in state 0, or under a parent in state 0, treats the other states alike.
-        const auto word = source.word(2 + input_draws * input);
+        const auto word = source.linear_word(2 + input_draws * input.index);
         if (x == 1) turn(q, word, 1, on_first + other * c.same < point, message);
         turn(q, word, 0, x == 0 ? Float(-1.0F) < point : is_first, message);
       }

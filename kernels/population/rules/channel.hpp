@@ -88,7 +88,7 @@ struct ChannelRule {
         const Target target{family, states[family]};
         Vector<Float> eta;
         multiply_messages(c, source, target, eta);
-        add_side_information(q, c.given.view, target.state, source.word(family), eta);
+        add_side_information(q, c.given.view, target.state, source.linear_word(family), eta);
         sums[observable::order] =
             sums[observable::order] + squared_distance(q, eta, share) * (share / families);
         sums[observable::linear_psi] = sums[observable::linear_psi] +
@@ -97,7 +97,7 @@ struct ChannelRule {
         CAVITY_UNROLL
         for (int y = 0; y < q; ++y) pair[family][y] = eta[y];
       }
-      if (c.given.view.bayes()) exchange(c, source.word(families), states, pair);
+      if (c.given.view.bayes()) exchange(c, source.linear_word(families), states, pair);
       CAVITY_UNROLL
       for (int family = 0; family < families; ++family) {
         rescale(c, states[family], pair[family]);
@@ -288,7 +288,7 @@ struct ChannelRule {
     for (int i = 0; i < source.inputs(); ++i) {
       if (i > 0 && i % rescale_every == 0) normalize(q, eta);
       Vector<Float> message;
-      receive(c, source, i, target, source.word(first_word + i), message);
+      receive(c, source, i, target, source.linear_word(first_word + i), message);
       if (source.padded(i)) {
         const auto absent = source.lacks(i);
         CAVITY_UNROLL

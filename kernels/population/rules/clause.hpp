@@ -30,6 +30,7 @@ struct ClauseRule {
   };
 
   static constexpr int capacity = 3;
+  static constexpr bool staged = true;
   static constexpr int stages = 2;
   static constexpr auto names = thermal::names;
   static constexpr int observables = thermal::count;
@@ -45,10 +46,6 @@ struct ClauseRule {
 
   static int accepted_width(const Parameters& /*given*/) { return capacity; }
   CAVITY_INLINE static int width(const Constants& /*c*/) { return capacity; }
-
-  CAVITY_INLINE static int draws(const Constants& /*c*/, int stage, int inputs) {
-    return stage * words_for_coins(inputs);
-  }
 
   CAVITY_INLINE static void prepare(const Parameters& given, double w, Constants& c) {
     c.given = given;
@@ -83,22 +80,24 @@ struct ClauseRule {
                                         thermal::Sums<Float>& sums) {
     Float all = 1.0F;
     Float some = 0.0F;
-    for (int j = 0; j < source.inputs(); ++j) {
+    source.each_input([&](const auto& input) {
       Member<Float> child;
-      source.read(j, child);
+      input.read(child);
       some = some + all * child[1];
       all = all * child[0];
-    }
+    });
     const Float weight = greater(some + all * c.violated, Float(runaway / 2));
     const Float inverse = Float(1.0F) / weight;
     const Float lever = all * (1 - c.violated) * inverse;
     // A second pass, since the lever may be huge where the children's 1 − p are tiny.
     Float squares = 0.0F;
-    for (int j = 0; j < source.inputs() && !c.given.survey; ++j) {
-      Member<Float> child;
-      source.read(j, child);
-      const Float slope = lever * child[1];
-      squares = squares + slope * slope * child[2];
+    if (!c.given.survey) {
+      source.each_input([&](const auto& input) {
+        Member<Float> child;
+        input.read(child);
+        const Float slope = lever * child[1];
+        squares = squares + slope * slope * child[2];
+      });
     }
     // −log(1 − x) by its series, where the rounding of 1 − x would be most of it.
     const Float x = all * (1 - c.violated);
@@ -114,14 +113,14 @@ struct ClauseRule {
     Float plus = 0.0F;
     Float minus = 0.0F;
     Float squares = thermal::least_perturbation;
-    for (int i = 0; i < source.inputs(); ++i) {
+    source.each_input([&](const auto& input) {
       Member<Float> message;
-      source.read(i, message);
-      const auto side = coin(source, 0, i);
+      input.read(message);
+      const auto side = heads(source.linear_word(input.index));
       plus = select(side, plus + message[0], plus);
       minus = select(side, minus, minus + message[0]);
       squares = squares + message[2];
-    }
+    });
     const Variable<Float> own = combine(c, plus, minus);
     member = {own.violates, own.spares, squares};
     sums[thermal::order] = order(c, member);

@@ -34,6 +34,7 @@ struct CodeRule {
   };
 
   static constexpr int capacity = 2;
+  static constexpr bool staged = true;
   static constexpr int stages = 2;
   static constexpr auto names = thermal::names;
   static constexpr int observables = thermal::count;
@@ -47,9 +48,6 @@ struct CodeRule {
 
   static int accepted_width(const Parameters& /*given*/) { return 2; }
   CAVITY_INLINE static int width(const Constants& /*c*/) { return 2; }
-  CAVITY_INLINE static int draws(const Constants& /*c*/, int stage, int /*inputs*/) {
-    return stage * member_draws;
-  }
 
   CAVITY_INLINE static void prepare(const Parameters& given, double control, Constants& c) {
     const double noise = given.noise(control);
@@ -76,11 +74,11 @@ struct CodeRule {
   CAVITY_INLINE static void first_stage(const Constants& /*c*/, Source& source,
                                         Pair<Float>& message, thermal::Sums<Float>& /*sums*/) {
     message = {1.0F, 0.0F};
-    for (int j = 0; j < source.inputs(); ++j) {
+    source.each_input([&](const auto& input) {
       Pair<Float> child;
-      source.read(j, child);
+      input.read(child);
       message = add(message, child);
-    }
+    });
   }
 
   template <class Source, class Float>
@@ -89,16 +87,17 @@ struct CodeRule {
     constexpr int rescale_every = 8;
     const Pair<Float> received = receive(c, source);
     eta = received;
-    for (int i = 0; i < source.inputs(); ++i) {
-      if (i > 0 && i % rescale_every == 0) rescale(eta);
-      Pair<Float> message;
-      source.read(i, message);
-      eta = {eta[0] * message[0], eta[1] * message[1]};
-    }
+    source.template each_input<rescale_every>(
+        [&](const auto& input) {
+          Pair<Float> message;
+          input.read(message);
+          eta = {eta[0] * message[0], eta[1] * message[1]};
+        },
+        [&] { rescale(eta); });
     rescale(eta);
     sums[thermal::order] = order(c, eta);
     if (source.measuring()) measure(c, source, received, eta, sums);
-    redraw(2, uniform(source.word(0)), eta);
+    redraw(2, uniform(source.linear_word(0)), eta);
   }
 
  private:
@@ -119,12 +118,12 @@ struct CodeRule {
   CAVITY_INLINE static auto receive(const Constants& c, Source& source) {
     using Float = typename Source::Float;
     if (!c.given.gaussian) {
-      const auto flipped = happens(source.word(1), c.flip_chance);
+      const auto flipped = happens(source.linear_word(1), c.flip_chance);
       return Pair<Float>{select(flipped, Float(c.noise), Float(1 - c.noise)),
                          select(flipped, Float(1 - c.noise), Float(c.noise))};
     }
-    const Float odds =
-        (gaussian(source.word(1), source.word(2)) * c.noise + 1.0F) * (2 / (c.noise * c.noise));
+    const Float odds = (gaussian(source.linear_word(1), source.linear_word(2)) * c.noise + 1.0F) *
+                       (2 / (c.noise * c.noise));
     const Float zero = 0.0F;
     const Float ratio = exponential(lesser(odds, zero - odds));
     Pair<Float> received{select(odds < zero, ratio, Float(1.0F)),

@@ -35,6 +35,7 @@ struct ConstraintRule {
   };
 
   static constexpr int capacity = 2;
+  static constexpr bool staged = true;
   static constexpr int stages = 2;
   static constexpr auto names = observable::names;
   static constexpr int observables = observable::count;
@@ -107,20 +108,21 @@ struct ConstraintRule {
     const float redraws = c.given.view.bayes() ? 1 : 0;
     eta = {1.0F, 1.0F};
     Float floor = smallest_weight;
-    for (int i = 0; i < source.inputs(); ++i) {
-      if (i > 0 && i % rescale_every == 0) rescale(eta);
-      Pair<Float> message;
-      source.read(i, message);
-      // Redrawn at each read. Otherwise every variable would sum the same sampling noise.
-      const auto flips = uniform(source.draw()) < message[1] * redraws;
-      message = {select(flips, message[1], message[0]), select(flips, message[0], message[1])};
-      eta = {eta[0] * message[0], eta[1] * message[1]};
-      floor = lesser(floor, message[1]);
-    }
+    source.template each_input<rescale_every>(
+        [&](const auto& input) {
+          Pair<Float> message;
+          input.read(message);
+          // Redrawn at each read. Otherwise every variable would sum the same sampling noise.
+          const auto flips = uniform(source.linear_word(1 + input.index)) < message[1] * redraws;
+          message = {select(flips, message[1], message[0]), select(flips, message[0], message[1])};
+          eta = {eta[0] * message[0], eta[1] * message[1]};
+          floor = lesser(floor, message[1]);
+        },
+        [&] { rescale(eta); });
     rescale(eta);
     eta[1] = greater(eta[1], floor);
 
-    const Float chance = add_side_information(2, c.given.view, 0, source.draw(), eta);
+    const Float chance = add_side_information(2, c.given.view, 0, source.linear_word(0), eta);
     sums[observable::order] = order(c, eta);
     sums[observable::linear_psi] = eta[0] - 0.5F;
     if (source.measuring()) measure(c, source, eta, sums);
@@ -139,16 +141,16 @@ struct ConstraintRule {
   template <class Source>
   CAVITY_INLINE static auto add_parities(const Constants& c, Source& source) {
     using Float = typename Source::Float;
-    const auto violated = happens(source.draw(), c.violation_chance);
+    const auto violated = happens(source.linear_word(0), c.violation_chance);
     Float even = select(violated, Float(c.violated), Float(1.0F));
     Float odd = select(violated, Float(1.0F), Float(c.violated));
-    for (int j = 0; j < source.inputs(); ++j) {
+    source.each_input([&](const auto& input) {
       Pair<Float> child;
-      source.read(j, child);
+      input.read(child);
       const Float next = even * child[0] + odd * child[1];
       odd = even * child[1] + odd * child[0];
       even = next;
-    }
+    });
     return Pair<Float>{even, odd};
   }
 
@@ -160,16 +162,17 @@ struct ConstraintRule {
     Pair<Float> all{1.0F, 1.0F};
     Pair<Float> some{0.0F, 0.0F};
     Int differing = 0;
-    for (int j = 0; j < source.inputs(); ++j) {
+    source.each_input([&](const auto& input) {
       Pair<Float> child;
-      source.read(j, child);
-      const Int chance = select(differing > Int(0), Int(to_chance(0.5)), Int(c.first_to_differ[j]));
-      const auto differs = top_bits<chance_bits>(source.draw()) < chance;
+      input.read(child);
+      const Int chance =
+          select(differing > Int(0), Int(to_chance(0.5)), Int(c.first_to_differ[input.index]));
+      const auto differs = top_bits<chance_bits>(source.linear_word(1 + input.index)) < chance;
       differing = select(differs, Int(1), differing);
       child = {select(differs, child[1], child[0]), select(differs, child[0], child[1])};
       some = {some[0] + all[0] * child[1], some[1] + all[1] * child[0]};
       all = {all[0] * child[0], all[1] * child[1]};
-    }
+    });
     return Pair<Float>{some[0] + all[0] * c.violated, some[1] + all[1] * c.violated};
   }
 

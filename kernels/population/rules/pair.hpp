@@ -41,6 +41,8 @@ struct PairRule {
   };
 
   static constexpr int capacity = 4;
+  static constexpr int footprint = 6;
+  static constexpr bool staged = true;
   static constexpr int stages = 1;
   static constexpr int feedback = 2;
   static constexpr auto names = thermal::names;
@@ -49,7 +51,6 @@ struct PairRule {
   static constexpr int member_draws = 5;
   static constexpr int input_draws = 1;
   static constexpr int measure_draws = 0;
-  static constexpr bool mixes = true;
 
   // The components of a member. The last is the first of the two perturbations.
   static constexpr int passed = 0;
@@ -63,11 +64,7 @@ struct PairRule {
 
   static int accepted_width(const Parameters& /*given*/) { return capacity; }
   CAVITY_INLINE static int width(const Constants& /*c*/) { return capacity; }
-
-  CAVITY_INLINE static int draws(const Constants& c, int /*stage*/, int inputs) {
-    if (flips(c)) return member_draws + words_for_coins(inputs);
-    return c.given.spread > 0 ? 3 : 1;
-  }
+  CAVITY_INLINE static bool mixes(const Constants& c) { return c.given.renewal < 1; }
 
   CAVITY_INLINE static void prepare(const Parameters& given, double strength, Constants& c) {
     c.given = given;
@@ -111,14 +108,15 @@ struct PairRule {
                                    Sums<Float>& sums) {
     Float field = c.given.field;
     if (c.given.spread > 0)
-      field = field + gaussian(source.word(1), source.word(2)) * c.given.spread;
+      field = field + gaussian(source.linear_word(1), source.linear_word(2)) * c.given.spread;
     const Member<Float> total = flips(c) ? add_inputs<true>(source) : add_inputs<false>(source);
     Float h = field + total[passed];
     if (source.settling() && c.given.boundary != 0)
-      h = select(source.informed(source.word(0)), Float(c.given.boundary), field);
+      h = select(source.informed(source.linear_word(0)), Float(c.given.boundary), field);
 
     Float bond = 1.0F;
-    if (c.given.bonds == Bonds::gaussian) bond = gaussian(source.word(3), source.word(4));
+    if (c.given.bonds == Bonds::gaussian)
+      bond = gaussian(source.linear_word(3), source.linear_word(4));
     const auto model = model_on<Float>(c);
     const auto sent = model.pass(model.edge(bond * c.coupling), h);
     member[passed] = sent.u;
@@ -135,7 +133,7 @@ struct PairRule {
       member[perturbation + i] =
           greater(sums[thermal::growth + i] * c.damp[i], Float(thermal::least_perturbation));
     }
-    if (c.given.renewal < 1 && !source.settling()) keep_old(c, source, member);
+    if (mixes(c) && !source.settling()) keep_old(c, source, member);
     sums[thermal::count] = member[perturbation];
     sums[thermal::count + 1] = member[perturbation + 1];
   }
@@ -159,18 +157,19 @@ struct PairRule {
     Member<Float> total{0.0F, 0.0F, 0.0F, 0.0F};
     // Rounding errors are carried along (Kahan): equal terms would all round the same way.
     Float lost = 0.0F;
-    for (int i = 0; i < source.inputs(); ++i) {
-      Member<Float> input;
-      source.read(i, input);
-      Float u = input[passed];
-      if constexpr (Flips) u = select(coin(source, member_draws, i), u, Float(0.0F) - u);
+    source.each_input([&](const auto& input) {
+      Member<Float> child;
+      input.read(child);
+      Float u = child[passed];
+      if constexpr (Flips)
+        u = select(heads(source.linear_word(member_draws + input.index)), u, Float(0.0F) - u);
       const Float term = u - lost;
       const Float sum = total[passed] + term;
       lost = (sum - total[passed]) - term;
       total[passed] = sum;
-      total[perturbation] = total[perturbation] + input[perturbation];
-      total[perturbation + 1] = total[perturbation + 1] + input[perturbation + 1];
-    }
+      total[perturbation] = total[perturbation] + child[perturbation];
+      total[perturbation + 1] = total[perturbation + 1] + child[perturbation + 1];
+    });
     return total;
   }
 
@@ -181,7 +180,7 @@ struct PairRule {
     source.read_neighbor(1, old);
     old[perturbation] = old[perturbation] * c.scale[0];
     old[perturbation + 1] = old[perturbation + 1] * c.scale[1];
-    const auto renewed = happens(source.word(0), c.renewal_chance);
+    const auto renewed = happens(source.linear_word(0), c.renewal_chance);
     CAVITY_UNROLL
     for (int x = 0; x < capacity; ++x) member[x] = select(renewed, member[x], old[x]);
   }

@@ -9,6 +9,7 @@
 
 #include "kernels/lanes/math.hpp"
 #include "kernels/population/parts/alphabets.hpp"
+#include "kernels/population/parts/posterior.hpp"
 #include "kernels/population/parts/thermal.hpp"
 
 namespace cavity::kernels {
@@ -18,12 +19,15 @@ struct WarningParameters {
   int arity;
 };
 
-template <int Extent>
+/// For `Fewest` to `States` states.
+template <int States, int Fewest = States>
 struct WarningRule {
   using Parameters = WarningParameters;
   using Constants = WarningParameters;
 
   static constexpr int capacity = 1;
+  static constexpr int footprint = States;
+  static constexpr bool staged = true;
   static constexpr int stages = 2;
   static constexpr auto names = thermal::names;
   static constexpr int observables = thermal::count;
@@ -36,7 +40,7 @@ struct WarningRule {
   using Member = std::array<Float, 1>;
 
   static int accepted_width(const Parameters& given) {
-    return Extent == any_alphabet || Extent == given.q ? 1 : 0;
+    return Fewest <= given.q && given.q <= States ? 1 : 0;
   }
   CAVITY_INLINE static int width(const Constants& /*c*/) { return 1; }
   CAVITY_INLINE static void prepare(const Parameters& given, double /*control*/, Constants& c) {
@@ -61,11 +65,11 @@ struct WarningRule {
   CAVITY_INLINE static void first_stage(const Constants& c, Source& source, Member<Float>& message,
                                         thermal::Sums<Float>& /*sums*/) {
     message[0] = 1.0F;
-    for (int j = 0; j < source.inputs(); ++j) {
+    source.each_input([&](const auto& input) {
       Member<Float> child;
-      source.read(j, child);
+      input.read(child);
       message[0] = message[0] * child[0] / to_float(c.q);
-    }
+    });
   }
 
   template <class Source, class Float>
@@ -73,33 +77,29 @@ struct WarningRule {
                                    thermal::Sums<Float>& sums) {
     // An input leaves at least half of the weight.
     constexpr int rescale_every = 32;
-    const int q = Extent == any_alphabet ? c.q : Extent;
-    std::array<Float, Extent == any_alphabet ? max_alphabet : Extent> forbidden;
-    CAVITY_UNROLL
-    for (int n = 0; n < q; ++n) forbidden[n] = n == 0 ? 1.0F : 0.0F;
+    const int q = bounded(c.q, Fewest, States);
+    std::array<Float, States> forbidden;
+    each_entry<States>(q, [&](int n) { forbidden[n] = n == 0 ? 1.0F : 0.0F; });
     Float log_z = 0.0F;
     const auto rescale = [&] {
-      Float z = 0.0F;
-      CAVITY_UNROLL
-      for (int n = 0; n < q; ++n) z = z + forbidden[n];
-      CAVITY_UNROLL
-      for (int n = 0; n < q; ++n) forbidden[n] = forbidden[n] / z;
+      const Float z = total(q, forbidden);
+      each_entry<States>(q, [&](int n) { forbidden[n] = forbidden[n] / z; });
       if (source.measuring()) log_z = log_z + logarithm(z);
     };
-    for (int i = 0; i < source.inputs(); ++i) {
-      if (i > 0 && i % rescale_every == 0) rescale();
-      Member<Float> message;
-      source.read(i, message);
-      Float arriving = 0.0F;
-      CAVITY_UNROLL
-      for (int n = 0; n < q; ++n) {
-        const Float leaving = forbidden[n] * lesser(message[0] * to_float(q - n), Float(1.0F));
-        forbidden[n] = (forbidden[n] - leaving) + arriving;
-        arriving = leaving;
-      }
-    }
+    source.template each_input<rescale_every>(
+        [&](const auto& input) {
+          Member<Float> message;
+          input.read(message);
+          Float arriving = 0.0F;
+          each_entry<States>(q, [&](int n) {
+            const Float leaving = forbidden[n] * lesser(message[0] * to_float(q - n), Float(1.0F));
+            forbidden[n] = (forbidden[n] - leaving) + arriving;
+            arriving = leaving;
+          });
+        },
+        rescale);
     rescale();
-    member[0] = forbidden[q - 1];
+    member[0] = component(forbidden, q - 1);
     sums[thermal::order] = member[0];
     if (!source.measuring()) return;
 
@@ -117,7 +117,9 @@ struct WarningRule {
 }  // namespace cavity::kernels
 
 namespace cavity::rules {
-using warning =
-    kernels::Variants<kernels::WarningRule<2>, kernels::WarningRule<3>, kernels::WarningRule<4>,
-                      kernels::WarningRule<5>, kernels::WarningRule<kernels::any_alphabet>>;
+using warning = kernels::Variants<kernels::WarningRule<2>, kernels::WarningRule<3>,
+                                  kernels::WarningRule<4>, kernels::WarningRule<5>,
+                                  kernels::WarningRule<8, 6>, kernels::WarningRule<16, 9>,
+                                  kernels::WarningRule<32, 17>, kernels::WarningRule<64, 33>,
+                                  kernels::WarningRule<kernels::max_alphabet, 65>>;
 }

@@ -45,10 +45,16 @@ enum cudaMemcpyKind {
   cudaMemcpyDeviceToDevice = 3,
 };
 
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8 };
+enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold = 4 };
+using cudaStream_t = struct CUstream_st*;
+using cudaMemPool_t = void*;
+
 struct cudaLaunchConfig_t {
   dim3 gridDim;
   dim3 blockDim;
   std::size_t dynamicSmemBytes;
+  cudaStream_t stream;
 };
 struct cudaDeviceProp {
   char name[256];
@@ -65,11 +71,17 @@ using cudaEvent_t = long*;
 
 extern dim3 threadIdx;
 extern dim3 blockIdx;
+extern dim3 blockDim;
 
 void __syncthreads(int line = __builtin_LINE());
 double __shfl_down_sync(unsigned mask, double value, unsigned delta, int line = __builtin_LINE());
 
-// A fiber is never interrupted, so these need no lock.
+// A fiber is never interrupted and has no cache, so these need no lock.
+inline void __threadfence() {}
+template <class T>
+T __ldcg(const T* address) {
+  return *address;
+}
 template <class T>
 T atomicExch(T* address, T value) {
   return std::exchange(*address, value);
@@ -88,21 +100,29 @@ cudaError_t cudaGetDeviceCount(int* count);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
-cudaError_t cudaMalloc(void** address, std::size_t bytes);
-cudaError_t cudaFree(void* address);
+cudaError_t cudaMallocAsync(void** address, std::size_t bytes, cudaStream_t stream);
+cudaError_t cudaFreeAsync(void* address, cudaStream_t stream);
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t bytes);
+cudaError_t cudaStreamCreate(cudaStream_t* stream);
+cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaMemset(void* address, int value, std::size_t bytes);
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind);
 cudaError_t cudaDeviceSynchronize();
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
-cudaError_t cudaEventRecord(cudaEvent_t event);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaDriverGetVersion(int* version);
 cudaError_t cudaGetLastError();
 const char* cudaGetErrorString(cudaError_t status);
 
 namespace simt {
-cudaError_t enqueue(const cudaLaunchConfig_t& config, std::function<void()> thread);
+using AnyKernel = void (*)();
+cudaError_t enqueue(AnyKernel kernel, const cudaLaunchConfig_t& config,
+                    std::function<void()> thread);
+cudaError_t allow_shared_memory(AnyKernel kernel, std::size_t bytes);
 cudaError_t kernel_status();
 }  // namespace simt
 
@@ -111,9 +131,15 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, Kernel*) {
   return simt::kernel_status();
 }
 
+template <class Kernel>
+cudaError_t cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute, int bytes) {
+  return simt::allow_shared_memory(reinterpret_cast<simt::AnyKernel>(kernel), bytes);
+}
+
 template <class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Arguments...),
                                Arguments... arguments) {
-  return simt::enqueue(*config, [=] { kernel(arguments...); });
+  return simt::enqueue(reinterpret_cast<simt::AnyKernel>(kernel), *config,
+                       [=] { kernel(arguments...); });
 }
 // NOLINTEND
