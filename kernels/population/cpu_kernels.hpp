@@ -50,7 +50,7 @@ class Sweep {
         stream_(lane_count == line_floats && !Bundled<Rule> && !mix_ && !p.plan.selects &&
                 exceeds(streamed_bytes)) {}
 
-  CAVITY_INLINE void update(std::uint32_t chunk) {
+  CAVITY_INLINE void update(std::uint32_t chunk) {  // NOLINT(*-complexity): a nest of plain loops
     const int bands = p_.geometry.bands;
     const Band top = band_of(p_, chunk, bands - 1, band_tiles);
     open_windows(chunk, windows_for(top.most));

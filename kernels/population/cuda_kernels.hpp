@@ -51,8 +51,8 @@ __global__ void start_kernel(DeviceBatch batch) {
 template <class Rule>
 inline constexpr std::size_t sums_offset = Tiling<Rule>::band_tiles > 1 ? Window<Rule>::bytes : 0;
 
-/// In a plain step a thread updates all its members at once. Measuring needs so many registers that
-/// it takes them in turn.
+/// A thread takes its members at once in a plain step, and in turn when measuring needs registers.
+// NOLINTBEGIN(bugprone-sizeof-expression): an offset in bytes becomes one in floats
 template <class Rule, bool Plain>
 CAVITY_DEVICE void update_chunk(const Population& p, std::uint32_t step, std::uint32_t chunk) {
   constexpr int band_tiles = Tiling<Rule>::band_tiles;
@@ -82,7 +82,7 @@ CAVITY_DEVICE void update_chunk(const Population& p, std::uint32_t step, std::ui
     }
   }
   if (p.plan.summed > 0) sum_chunk(p, step, chunk, totals);
-}
+}  // NOLINTEND(bugprone-sizeof-expression)
 
 /// These many blocks leave a thread 80, 128 or 255 registers, with which no built-in rule spills.
 template <class Rule>
