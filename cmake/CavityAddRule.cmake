@@ -31,6 +31,12 @@ function(_cavity_add_per_set target header driver declaration)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       list(APPEND baseline -mno-avx512f)  # so that machines with and without it check the same code
     endif()
+    # These checks of each lane temporary would triple the time to compile. Every access to a
+    # buffer or an array is still checked.
+    if(driver MATCHES "/population/")
+      list(APPEND baseline -fno-sanitize-address-use-after-scope
+        -fno-sanitize=null,alignment,object-size,pointer-overflow)
+    endif()
   elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(sets baseline avx2 avx512)
     # Highway asks for AES and CLMUL before it picks AVX2; no kernel uses them.

@@ -99,3 +99,9 @@ CAVITY_INLINE T* in_main_memory(T* pointer) {
 }
 
 }  // namespace cavity::kernels
+
+// With sanitizers, every copy of a loop's body takes long to compile, and checks nothing more.
+#ifdef CAVITY_SANITIZE
+#undef CAVITY_UNROLL_WHOLE
+#define CAVITY_UNROLL_WHOLE
+#endif
