@@ -6,6 +6,7 @@
 #include "host/numerics/statistics.hpp"
 #include "host/trees/limit/relaxation.hpp"
 #include "kernels/cpu/machine.hpp"
+#include "kernels/lanes/several.hpp"
 #include "kernels/population/layout.hpp"
 #include "tests/support/support.hpp"
 
@@ -45,8 +46,8 @@ class Planned {
     const auto tile = static_cast<int>(member / tile_size % p.geometry.tiles);
     const kernels::Band band =
         kernels::band_of(p, member / p.geometry.chunk_size(), tile / band_tiles, band_tiles);
-    const int rank =
-        kernels::rank_in_band<band_tiles>(band, tile, static_cast<int>(member % tile_size));
+    using Lane = kernels::Several<std::int32_t, 1>;
+    const int rank = kernels::rank_in_band<band_tiles, Lane>(band, tile, member % tile_size)[0];
     return kernels::inputs_of(p.plan, band.first_rank + rank, band.fewest, band.most);
   }
 
