@@ -172,6 +172,7 @@ std::vector<Option> run_options() {
       {"--population", "N", "Posteriors in one population (default: chosen for the task)", group},
       {"--replicas", "N",
        "Independent populations, starts or chains (default: chosen for the task)", group},
+      {"--no-shortcuts", "", "On trees, measure even what a closed form gives, as a check", group},
       {"--memory", "GB", "Memory for populations or messages (default: what there is)", group},
       {"--checkpoint", "DIR", "Keep finished work here; the same command then resumes", group},
       {"--max-time", "TIME", "Stop with the best estimates so far: seconds, or as in 90m or 12h",
@@ -184,7 +185,8 @@ RunOptions read_run_options(const Arguments& arguments) {
                      .threads = arguments.small_integer("--threads"),
                      .seed = read_seed(arguments, "--seed"),
                      .population = arguments.integer("--population"),
-                     .replicas = arguments.small_integer("--replicas")};
+                     .replicas = arguments.small_integer("--replicas"),
+                     .shortcuts = !arguments.text("--no-shortcuts")};
   if (const std::optional<double> gigabytes = arguments.number("--memory")) {
     if (*gigabytes <= 0 || *gigabytes > 1e6) {
       throw InputError(

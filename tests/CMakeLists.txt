@@ -36,7 +36,9 @@ if(CAVITY_SANITIZE)
 endif()
 
 target_sources(cavity_tests PRIVATE
+  absence_test.cpp
   bounds_test.cpp
+  decision_test.cpp
   enumerate_test.cpp
   generator_test.cpp
   inference_test.cpp

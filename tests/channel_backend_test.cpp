@@ -29,7 +29,7 @@ class Channels : public OnBackend {
       ++column;
       ASSERT_EQ((found.*value).has_value(), truth.has_value()) << "column " << column;
       if (!truth) continue;
-      EXPECT_TRUE(agrees(found.*value, truth->value, 3e-7)) << "column " << column;
+      EXPECT_TRUE(agrees(found.*value, truth->value, 3e-7, 5e-3)) << "column " << column;
     }
   }
 

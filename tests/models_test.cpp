@@ -65,13 +65,13 @@ TEST(Models, LongParitiesFoldCloseToFullOrder) {
 }
 
 TEST(Models, NoiseDoesNotHideTheFixedPointOfLongNaeConstraints) {
-  // Half a million members, iterated plainly, keep their order from degree 109 on.
-  std::optional<bool> solvable;
+  // Braunstein, Dall'Asta, Semerjian and Zdeborová (2016) find clusters from degree 109 on.
+  Answer solvable = Answer::not_yet;
   Runner({}).solve_rows(1, [&](std::size_t, Session& session) {
     solvable = is_solvable(session, problem_of(Nae{6}, Degree{112}));
     return std::vector<Row>();
   });
-  EXPECT_EQ(solvable, true);
+  EXPECT_EQ(solvable, Answer::yes);
 }
 
 TEST(Models, NaeSatClustersBeforeKestenStigum) {

@@ -161,11 +161,11 @@ TEST_F(Program, BadInputNamesTheOptionAndExitsWith2) {
 
 TEST_F(Program, WritesEachFormat) {
   const std::string command = "threshold potts --q 4 --offspring 3:0.5,5:0.5 --kind kesten-stigum";
-  EXPECT_EQ(
-      run(command + " --format csv").out,
-      "model,q,offspring,kind,vary,threshold,threshold_err,transition,kesten_stigum,psi,"
-      "psi_err,information,information_err,complexity,complexity_err,frozen,frozen_err,status\n"
-      "potts,4,\"3:0.5,5:0.5\",kesten-stigum,eps,0.375,0.0,continuous,0.375,,,,,,,,,ok\n");
+  EXPECT_EQ(run(command + " --format csv").out,
+            "model,q,offspring,kind,vary,threshold,threshold_err,transition,kesten_stigum,psi,"
+            "psi_err,information,information_err,complexity,complexity_err,frozen,frozen_err,"
+            "solution,in_equilibrium,searched_from,searched_to,status\n"
+            "potts,4,\"3:0.5,5:0.5\",kesten-stigum,eps,0.375,0.0,,0.375,,,,,,,,,,,,,ok\n");
   const std::string json = run(command + " --format json --backend cpu --seed 5").out;
   for (const char* part : {R"("seed": 5)", R"("backend": "cpu")", R"("results": [)",
                            R"("threshold": 0.375)", R"("psi": null)", R"("psi_err": null)"}) {
@@ -173,7 +173,7 @@ TEST_F(Program, WritesEachFormat) {
   }
   const Outcome table = run(command + " --backend cpu");
   EXPECT_EQ(table.status, 0);
-  EXPECT_TRUE(mentions(table.out, "threshold      0.375\ntransition     continuous"));
+  EXPECT_TRUE(mentions(table.out, "kesten-stigum  eps   0.375      0.375 "));
   EXPECT_TRUE(mentions(table.err, "backend cpu"));
   EXPECT_EQ(run(command + " --quiet").err, "");
 }

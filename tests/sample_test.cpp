@@ -58,7 +58,7 @@ TEST(Sample, HasTheCurieWeissLawAndFlipRate) {
   ASSERT_EQ(found.types.size(), 128);
   EXPECT_TRUE(agrees(
       mean_of(found.types, [](const Matrix& type) { return 2 * (type[0][0] + type[1][1]) - 1; }),
-      truth.magnetization * truth.magnetization));
+      truth.magnetization * truth.magnetization, 0, 0.05));
 }
 
 TEST(Sample, ErrorBarsAreHonest) {

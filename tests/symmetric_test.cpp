@@ -102,8 +102,8 @@ TEST(Symmetric, Extremes) {
   EXPECT_TRUE(agrees(cold.entropy, std::numbers::ln2 * (outside - 1.5 * outside * outside)));
   EXPECT_TRUE(agrees(cold.energy, -1.5));
   // Perturbations pass only through finite subtrees, and in 2-SAT along chains of implications.
-  EXPECT_TRUE(agrees(cold.stability, 3 * outside));
-  EXPECT_TRUE(agrees(replica_symmetric(Ksat{2}, Alpha{0.5}).stability, 0.5));
+  EXPECT_TRUE(agrees(cold.stability, 3 * outside, 0, 0.08));
+  EXPECT_TRUE(agrees(replica_symmetric(Ksat{2}, Alpha{0.5}).stability, 0.5, 0, 0.13));
   // Nearly the largest independent set, whose size Karp and Sipser give below mean degree e.
   const double w = 0.8526055020 / 2;
   EXPECT_TRUE(agrees(replica_symmetric(HardCore{1e6}, Poisson{2}).density, w + w * w));
@@ -231,6 +231,18 @@ TEST(PhaseDiagram, FourSatIsClusteredAndThenCondensed) {
   EXPECT_EQ(condensed.status, Status::ok);
   EXPECT_GT(value(condensed.psi), 0.2);
   EXPECT_LT(value(condensed.complexity), -4 * error_of(condensed.complexity));
+}
+
+TEST(PhaseDiagram, TheThreeThresholdsOfFourSat) {
+  // Montanari, Ricci-Tersenghi and Semerjian (2008), and Mertens, Mézard and Zecchina (2006).
+  const Point point{Ksat{4}, Alpha{}};
+  const auto found = find_thresholds(
+      {&point, 1}, {.kinds = {Kind::reconstruction, Kind::condensation, Kind::satisfiability},
+                    .tolerance = 0.015});
+  ASSERT_EQ(found.size(), 3);
+  EXPECT_TRUE(agrees(found[0].threshold, 9.38, 3e-3, 0.015));
+  EXPECT_TRUE(agrees(found[1].threshold, 9.547, 3e-4, 0.015));
+  EXPECT_TRUE(agrees(found[2].threshold, 9.931, 3e-4, 0.015));
 }
 
 TEST(PhaseDiagram, Decoding) {

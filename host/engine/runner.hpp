@@ -35,6 +35,8 @@ class Session {
 
   [[nodiscard]] const RunOptions& options() const;
   [[nodiscard]] Backend backend() const;
+  /// Floats moved so far.
+  [[nodiscard]] double work() const { return work_; }
   [[nodiscard]] double updates_per_second() const { return seconds_ > 0 ? updates_ / seconds_ : 0; }
 
  private:

@@ -40,11 +40,23 @@ struct Approach {
   }
 };
 
-/// Where the fixed point that the start leads to first appears.
-struct ExactOnset {
+/// A fixed point, stable or not.
+struct ExactPoint {
   double control = 0;
-  double order = 0;  ///< 0 if the onset is continuous, and so at the linear instability
+  double order = 0;
 };
+
+/// A branch in closed form, along a control that the signal grows with.
+struct ExactBranch {
+  /// The transitions that the informed start meets. The order of a continuous one is 0.
+  std::vector<ExactPoint> onsets;
+  std::vector<ExactPoint> points;  ///< by rising order
+};
+
+/// `at` takes a number from 0 to `most`, with which the order rises. The branch leaves order 0 at
+/// the control `linear`.
+ExactBranch trace_exactly(const std::function<ExactPoint(double)>& at, double most,
+                          std::optional<double> linear);
 
 struct Equilibrium {
   Problem problem;
@@ -54,8 +66,10 @@ struct Equilibrium {
   Means uninformed;
   /// The free start may end in another solution, of greater free entropy.
   bool has_rival = false;
-  /// Empty unless the onset along the control is known exactly; then it gives it, if there is one.
-  std::function<std::optional<ExactOnset>()> onset;
+  /// Empty unless it is known.
+  std::function<ExactBranch()> branch{};
+  /// The problem's runs give `exact` and `branch` too.
+  bool samplable = false;
 };
 
 /// Observables that are not named are 0.

@@ -18,11 +18,13 @@ using enum Parameter::Type;
 using enum Parameter::Use;
 
 inline constexpr double huge = 1e9;
+/// Of the replica-symmetric recursion of spins.
+inline constexpr double largest_beta = 1000;
 inline constexpr Parameter q{"q", integer, 2, max_states, "Number of colors or groups"};
 inline constexpr Parameter antiferro{"antiferro", flag, 0, 1, "Neighbors tend to differ: J = -1"};
 inline constexpr Parameter beta{
     .name = "beta", .high = huge, .help = "Inverse temperature", .search = [](const Point&) {
-      return geometric(0x1p-15, 64);
+      return geometric(0x1p-15, largest_beta);
     }};
 inline constexpr Parameter temperature{.name = "temperature",
                                        .high = huge,

@@ -19,8 +19,7 @@ struct Axis {
   kernels::Knob knob = kernels::Knob::rule;
   double origin = 0;
   double limit = 1;
-  /// 1/n, if the order parameter passed on by one generation grows as (value − origin)ⁿ.
-  double gain = 1;
+
   /// Where the uninformed fixed point turns unstable, even if that is beyond the limit.
   std::optional<double> linear;
 
@@ -44,11 +43,11 @@ enum class Family : std::uint8_t {
   carried,    ///< posteriors that carry their own prior
 };
 
-/// What is known exactly of a recursion.
+/// What is known exactly of a recursion. How it behaves, the solvers measure.
 struct Facts {
   /// The most that the order parameter can be, one generation after the fully informed start.
   double max_order = 1;
-  /// What one input passes on of a small order parameter: λ² for a channel.
+  /// What one input passes on of a small order parameter: λ² for a channel. 0 may mean unknown.
   double transmission = 0;
   /// Children per input, and vertices per factor of the graph.
   double branching = 1;
@@ -76,27 +75,8 @@ struct Facts {
   double forcing = 1;
   /// At the control 1, a frozen child instead rules out only its own state.
   bool excludes_own_state = false;
-};
-
-/// Estimates that size and start the solvers' runs.
-struct Hints {
-  /// The least population per input. Below it, outputs share so many inputs that their errors are
-  /// correlated.
-  double members_per_input = 0;
-  /// Near the fold only one member in `rarity` affects the result, so a population is as noisy as
-  /// one that much smaller. With fewer inputs than `rare_from`, the order dies out at any size.
-  double rarity = 1;
-  double rare_from = 0;
-  /// The generations in which every member is replaced about once.
-  double turnover = 1;
-  /// Steering starts at the weakest signal that keeps this share of `max_order` for a while.
-  double starting_share = 0.5;
   /// The arithmetic per float that is read, against that of the Potts rule.
-  double effort = 1;
-  /// The branch leaves the linear instability as a power of 1/log(order), which no fit can follow.
-  bool leaves_abruptly = false;
-  /// The fold is close to full order, and just below it the order collapses.
-  bool steep_fold = false;
+  double arithmetic = 1;
 };
 
 struct Problem {
@@ -116,7 +96,6 @@ struct Problem {
   std::function<std::optional<double>(std::string_view, double)> express;
   Family family = Family::custom;
   Facts facts;
-  Hints hints;
 
   [[nodiscard]] bool reconstruction() const { return family > Family::thermal; }
   [[nodiscard]] bool carried() const { return family == Family::carried; }
@@ -134,6 +113,16 @@ struct Problem {
   /// Rounding must not decide on which side a point exactly at the instability lies.
   [[nodiscard]] bool unstable() const { return growth() > 1 + 1e-12 && !informs(); }
 };
+
+/// Without `shortcuts`, the facts that only save time are forgotten.
+inline Problem allowed_facts(const RunOptions& options, Problem problem) {
+  if (options.shortcuts) return problem;
+  problem.facts.transmission = 0;
+  problem.facts.quadratic.reset();
+  problem.facts.all_or_nothing = problem.facts.never_solvable = false;
+  if (problem.rule_axis) problem.rule_axis->linear.reset();
+  return problem;
+}
 
 /// An unsteered run from the observer's start.
 inline Task make_task(const Problem& problem, std::uint32_t members, kernels::Schedule schedule,

@@ -12,6 +12,9 @@
 
 namespace cavity {
 
+/// Enough for the scatter between replicas to be an error bar.
+inline constexpr int usual_replicas = 16;
+
 /// An estimate for each column of a record.
 using Means = std::vector<Estimate>;
 

@@ -18,7 +18,9 @@ class PlainCode {
     noise_ = gaussian_ ? std::sqrt(-0.5 / std::log(clear))
                        : std::max((1 - std::sqrt(1 - clear * clear)) / 2, 1e-15);
   }
-  static void start(bool /*informed*/, int /*state*/, std::span<double> member) { member[0] = 0; }
+  static void start(bool in_doubt, int /*state*/, std::span<double> member) {
+    member[0] = in_doubt ? 0 : 1 - 1e-15;
+  }
   static double order(std::span<const double> member) { return 1 - member[0] * member[0]; }
 
   void update(const Turn& turn, std::span<double> member) {

@@ -23,7 +23,8 @@ void widen(Estimate& large, const Estimate& small, double generations) {
 }
 
 FixedPoint solve(Session& session, const Equilibrium& equilibrium, std::optional<int> depth) {
-  if (equilibrium.exact) return {.method = Method::exact, .means = *equilibrium.exact};
+  if (equilibrium.exact && (session.options().shortcuts || !equilibrium.samplable))
+    return {.method = Method::exact, .means = *equilibrium.exact};
   const Problem& problem = equilibrium.problem;
   FixedPoint found =
       depth ? run_to_depth(session, problem, *depth) : find_fixed_point(session, problem);
@@ -64,6 +65,17 @@ Chosen solve_best(const Point& point, Approach approach, std::uint64_t seed,
     chosen = {rival, Boundary::free};
   }
   return chosen;
+}
+
+/// By the pilot alone.
+FixedPoint roughly(Session& session, const Equilibrium& equilibrium) {
+  if (equilibrium.exact)
+    return {is_inconsistent(*equilibrium.exact) ? Status::not_converged : Status::ok, Method::exact,
+            *equilibrium.exact};
+  const Relaxation pilot = run_pilot(session, equilibrium.problem);
+  const bool sound =
+      pilot.order.verdict == Course::Verdict::settled && !is_inconsistent(pilot.means);
+  return {.status = sound ? Status::ok : Status::not_converged, .means = pilot.means};
 }
 
 Effort effort_of(const FixedPoint& found, const Session& session) {
@@ -153,7 +165,7 @@ Estimate stability_of(const Means& means) {
 bool is_inconsistent(const Means& means) {
   const Estimate mismatch = means[column_of(thermal::mismatch)];
   const double size = means[column_of(thermal::bethe)].value;
-  return std::abs(mismatch.value) > 6 * mismatch.error + 0.01 * (1 + std::abs(size));
+  return is_nonzero(mismatch, usual_replicas - 1, 0.01 * (1 + std::abs(size)));
 }
 
 Point unobserved(Point point) {
@@ -161,19 +173,32 @@ Point unobserved(Point point) {
   return point;
 }
 
+std::optional<bool> is_equilibrium(Session& session, const Point& point) {
+  const std::uint64_t seed = session.options().seed;
+  const Equilibrium followed = make_equilibrium(point, {Approach::Aim::glass}, seed);
+  const Equilibrium usual = make_equilibrium(point, {}, seed);
+  // A symmetric solution gives way to an ordered one that it is unstable to, or that overtakes it.
+  if (!usual.has_rival)
+    return followed.uninformed.empty() || !usual.problem.unstable() ||
+           usual.exact == followed.exact;
+  const Chosen best =
+      solve_best(point, {}, seed, [&](const Equilibrium& one) { return roughly(session, one); });
+  if (best.found.status != Status::ok) return std::nullopt;
+  return followed.uninformed.empty() ? best.start != Boundary::free
+                                     : best.found.means[kernels::column::order].value == 0;
+}
+
 bool calibrate(Session& session, const Point& point, Problem& problem) {
+  if (problem.family == Family::custom) {
+    Task blank = make_task(problem, default_members(problem, 32768, 2048), {.warmup = 3},
+                           problem.key.with("blank"));
+    blank.job.informed = 0;
+    problem.facts.biased = session.run({blank}).front().mean(kernels::column::order) != 0;
+  }
   if (!problem.carried()) return true;
-  const auto roughly = [&](const Equilibrium& equilibrium) -> FixedPoint {
-    if (equilibrium.exact)
-      return {is_inconsistent(*equilibrium.exact) ? Status::not_converged : Status::ok,
-              Method::exact, *equilibrium.exact};
-    const Relaxation pilot = run_pilot(session, equilibrium.problem);
-    const bool sound =
-        pilot.verdict == Relaxation::Verdict::settled && !is_inconsistent(pilot.means);
-    return {.status = sound ? Status::ok : Status::not_converged, .means = pilot.means};
-  };
   const Chosen priors =
-      solve_best(unobserved(point), {Approach::Aim::glass}, session.options().seed, roughly);
+      solve_best(unobserved(point), {Approach::Aim::glass}, session.options().seed,
+                 [&](const Equilibrium& one) { return roughly(session, one); });
   const double children = problem.inputs.back().mean;
   problem.facts.transmission = children > 0 ? stability_of(priors.found.means).value / children : 0;
   if (priors.start == Boundary::free && problem.disordered_rule)

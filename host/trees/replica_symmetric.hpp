@@ -12,11 +12,15 @@ Estimate stability_of(const Means& means);
 /// Whether a thermodynamic identity fails, or messages have run away.
 bool is_inconsistent(const Means& means);
 
+/// Whether a large graph is in the solution whose spin-glass instability is sought.
+std::optional<bool> is_equilibrium(Session& session, const Point& point);
+
 /// The point without what only reconstruction has.
 Point unobserved(Point point);
 
-/// Where members carry their priors, measures those: how they pass on a faint signal, and which of
-/// two solutions they are. False if they have no fixed point. Other problems are left alone.
+/// Measures what a problem cannot declare. For a user's rule, that is whether order 0 is a fixed
+/// point. For carried priors, it is how they pass on a faint signal, and which of two solutions
+/// they are; false if they have no fixed point.
 bool calibrate(Session& session, const Point& point, Problem& problem);
 
 }  // namespace cavity

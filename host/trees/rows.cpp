@@ -47,7 +47,8 @@ std::string to_string(Boundary boundary) {
 }
 
 std::string to_string(Transition transition) {
-  return name_of(transition, std::array{"continuous", "discontinuous", "undecided", "none"});
+  return name_of(transition,
+                 std::array{"continuous", "discontinuous", "undecided", "none", "unexamined"});
 }
 
 Row to_row(const Reconstruction& result) {
@@ -89,13 +90,20 @@ Row to_row(const Threshold& result) {
          Row{{"kind", to_string(result.kind)},
              {"vary", result.vary},
              {"threshold", result.threshold},
-             {"transition", to_string(result.transition)},
+             {"transition", result.transition == Transition::unexamined
+                                ? Cell()
+                                : Cell(to_string(result.transition))},
              {"kesten_stigum", cell_of(result.kesten_stigum)},
              {"psi", result.psi},
              {"information", result.information},
              {"complexity", result.complexity},
              {"frozen", result.frozen}} +
-         density_column(result.point, result.density) + Row{{"status", to_string(result.status)}};
+         density_column(result.point, result.density) +
+         Row{{"solution", result.solution.empty() ? Cell() : Cell(result.solution)},
+             {"in_equilibrium", result.in_equilibrium ? Cell(*result.in_equilibrium) : Cell()},
+             {"searched_from", cell_of(result.searched_from)},
+             {"searched_to", cell_of(result.searched_to)},
+             {"status", to_string(result.status)}};
 }
 
 std::vector<Row> branch_rows(const Threshold& result) {

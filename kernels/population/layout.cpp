@@ -23,7 +23,8 @@ Geometry geometry_of(const Job& job) {
   const CompiledRule& rule = *job.rule.compiled;
   if (job.members == 0 || job.members % member_multiple != 0 ||
       std::ssize(job.inputs) != rule.stages ||
-      job.schedule.block_length % job.schedule.measure_every != 0) {
+      (job.schedule.block_length % job.schedule.measure_every != 0 &&
+       job.schedule.measure_every <= job.schedule.generations())) {
     throw std::logic_error("malformed population job");
   }
   const std::uint32_t tiles = std::min<std::uint32_t>(

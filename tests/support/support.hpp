@@ -41,10 +41,15 @@ inline std::string backend_name(const testing::TestParamInfo<Backend>& info) {
   return to_string(info.param);
 }
 
-/// Within four standard errors, the truth's own included.
+/// Within four standard errors, the truth's own included. A wide error bar would agree with
+/// anything, so it may be at most `largest_error`: by default 2% of the truth, or of 0.1.
 inline testing::AssertionResult agrees(const std::optional<Estimate>& found, double truth,
-                                       double truth_error = 0) {
+                                       double truth_error = 0,
+                                       std::optional<double> largest_error = {}) {
   if (!found) return testing::AssertionFailure() << "there is no estimate";
+  if (found->error > largest_error.value_or(0.02 * std::max(std::abs(truth), 0.1)))
+    return testing::AssertionFailure()
+           << *found << " is too imprecise to be compared with " << truth;
   if (std::abs(found->value - truth) <= 4 * std::hypot(found->error, truth_error)) {
     return testing::AssertionSuccess();
   }

@@ -61,6 +61,8 @@ struct RunOptions {
   /// left out.
   std::optional<std::int64_t> population{};
   std::optional<int> replicas{};
+  /// If false, the solvers on trees measure what they could know from closed forms, as a check.
+  bool shortcuts = true;
   /// Bytes that resident populations may take; by default, what the host or the device has.
   std::optional<std::size_t> memory{};
   /// Called on the caller's thread, after each batch and during a long one.

@@ -26,7 +26,8 @@ enum class Kind : std::uint8_t {
   spin_glass,
   decoding,
 };
-enum class Transition : std::uint8_t { continuous, discontinuous, undecided, none };
+/// `unexamined` is for a kind that says nothing of the order of a transition. Its cell is empty.
+enum class Transition : std::uint8_t { continuous, discontinuous, undecided, none, unexamined };
 
 std::string to_string(Kind kind);
 std::string to_string(Transition transition);
@@ -69,6 +70,12 @@ struct Threshold {
   std::optional<Estimate> frozen;   ///< at rigidity and satisfiability
   std::optional<Estimate> density;  ///< for the hard-core model
   std::vector<BranchPoint> branch;
+  /// The range that the search covered, if it found nothing or stopped short of the end.
+  std::optional<double> searched_from;
+  std::optional<double> searched_to;
+  /// For an instability: the solution that it is of, and whether a large graph is in that one.
+  std::string solution;
+  std::optional<bool> in_equilibrium;
 };
 
 /// The first transition of the first kind.

@@ -13,7 +13,7 @@ namespace glauber = kernels::glauber;
 /// Doubles in the records of one job, between two looks by the host.
 constexpr std::size_t most_records = 1 << 18;
 
-int usual_replicas(const Lattice& lattice) {
+int usual_chains(const Lattice& lattice) {
   if (lattice.network.model.packed) return 256;
   return lattice.rows.size() > 200'000 ? 16 : 64;
 }
@@ -23,7 +23,7 @@ double sweep_cost(const Specification& model, const Lattice& lattice) {
   const auto vertices = static_cast<double>(model.variables());
   const auto sockets = static_cast<double>(model.sockets());
   if (lattice.network.model.packed) return 100 * vertices + 10 * sockets + 1e4;
-  return usual_replicas(lattice) * (vertices + model.q * (0.3 * vertices + 0.1 * sockets + 20));
+  return usual_chains(lattice) * (vertices + model.q * (0.3 * vertices + 0.1 * sockets + 20));
 }
 
 std::uint32_t sweeps_within(double cost, double nanoseconds, double least, double most) {
@@ -71,7 +71,7 @@ Chains::Chains(const Point& point, Case on, const SampleOptions& options, bool m
       lattice_(on_.specification, options.dynamics, may_pack),
       key_(key_of(point, on_.index, options.run.seed)),
       result_{.point = point, .variables = std::ssize(lattice_.rows)} {
-  const int wanted = options.run.replicas.value_or(usual_replicas(lattice_));
+  const int wanted = options.run.replicas.value_or(usual_chains(lattice_));
   result_.replicas = (wanted + 7) / 8 * 8;
   const glauber::Model& model = lattice_.network.model;
   const std::uint32_t columns = result_.replicas <= static_cast<int>(model.replicas(8)) ? 8 : 16;

@@ -104,10 +104,10 @@ Problem channel_problem(const ChannelLine& line, double control, double transmis
                     .broadcast = line.at,
                     .hard = has_zero(here),
                     .never_solvable = distinct == 1,
-                    .prior_accuracy = std::ranges::max(here.root_law)},
-          .hints = {.effort = line.field.children > 0
-                                  ? 1
-                                  : std::max(1.0, given.tuples / 8.0 / given.widest)}};
+                    .prior_accuracy = std::ranges::max(here.root_law),
+                    .arithmetic = line.field.children > 0
+                                      ? 1
+                                      : std::max(1.0, given.tuples / 8.0 / given.widest)}};
 }
 
 Problem noisy_channel_problem(const std::shared_ptr<const Tables>& tables, const Setting& setting) {
@@ -122,7 +122,7 @@ Problem noisy_channel_problem(const std::shared_ptr<const Tables>& tables, const
   };
   Problem problem = channel_problem({at, tables->broadcast, tables->broadcast.pure_noise()}, noise,
                                     tables->transmission * (1 - noise) * (1 - noise), setting);
-  Axis axis{.origin = 1, .limit = 0, .gain = 0.5};
+  Axis axis{.origin = 1, .limit = 0};
   const double growth = tables->transmission * setting.offspring.mean;
   if (growth > 0) axis.linear = 1 - 1 / std::sqrt(growth);
   problem.rule_axis = axis;

@@ -1,8 +1,6 @@
 // Low-density parity-check codes. The control is the channel's Bhattacharyya parameter.
 #include "kernels/population/rules/code.hpp"
 
-#include <boost/math/tools/minima.hpp>
-
 #include "host/models/constraints/constraint.hpp"
 #include "host/numerics/bisect.hpp"
 #include "host/numerics/offspring.hpp"
@@ -25,16 +23,18 @@ class Erasures {
       : arity_(arity), offspring_(offspring), shares_(offspring_shares(offspring)) {
     // From 1 down to 1e-9, evenly in the logarithm.
     for (int i = 0; i <= 4096; ++i) grid_.push_back(std::pow(1e-9, i / 4096.0));
-    const auto needed = [this](double x) { return noise_for(x); };
-    const auto best = std::ranges::min_element(grid_, {}, needed);
-    if (best != grid_.begin() && best + 1 != grid_.end())
-      *best = boost::math::tools::brent_find_minima(needed, best[1], best[-1], 26).first;
-    easiest_ = *best;
+    // Just past a fold, its fixed points lie between two of those.
+    for (const ExactPoint& fold : branch(std::nullopt).onsets) grid_.push_back(fold.order);
+    std::ranges::sort(grid_, std::greater());
   }
 
-  [[nodiscard]] ExactOnset onset(std::optional<double> linear) const {
-    if (linear && noise_for(easiest_) >= *linear) return {};
-    return {noise_for(easiest_), easiest_};
+  [[nodiscard]] ExactBranch branch(std::optional<double> linear) const {
+    ExactBranch found =
+        trace_exactly([&](double x) { return ExactPoint{noise_for(x), x}; }, 1, linear);
+    const auto beyond = [](const ExactPoint& point) { return point.control > 1; };
+    std::erase_if(found.onsets, beyond);
+    std::erase_if(found.points, beyond);
+    return found;
   }
 
   [[nodiscard]] Means solve(double noise, std::optional<int> depth) const {
@@ -68,7 +68,6 @@ class Erasures {
   kernels::Inputs offspring_;
   std::vector<double> shares_;
   std::vector<double> grid_;
-  double easiest_;
 };
 
 /// The factor by which the channel passes on a rare error.
@@ -98,7 +97,7 @@ Equilibrium build_code(const Setting& setting, const Approach& approach) {
   }
   // Errors survive along chains of bits that are in just two checks.
   const double chains = unprotected ? 0 : offspring_shares(setting.offspring)[1] * (arity - 1);
-  Axis axis{.gain = 1.5};
+  Axis axis;
   if (chains >= 1) axis.linear = 1 / chains;
   const bool gaussian = medium == Medium::awgn;
   const kernels::CodeParameters given{arity, gaussian};
@@ -116,20 +115,12 @@ Equilibrium build_code(const Setting& setting, const Approach& approach) {
                       },
                   .facts = {.transmission =
                                 unprotected ? 0 : chains * control / setting.offspring.mean,
-                            .biased = unprotected},
-                  .hints = {.starting_share = 0.01, .leaves_abruptly = true}},
+                            .biased = unprotected}},
       .uninformed = exact_means({{thermal::overlap, 1}})};
-  const Erasures erasures(arity, setting.offspring);
-  const ExactOnset onset = erasures.onset(axis.linear);
-  // In a code of high rate few bits are in doubt, on any channel about as many as on this one.
-  if (onset.order > 0 && !unprotected) {
-    code.problem.facts.max_order = std::clamp(3 * onset.order, 0.01, 1.0);
-    code.problem.hints.members_per_input =
-        1024 / code.problem.facts.max_order / setting.offspring.mean;
-  }
   if (medium != Medium::bec) return code;
+  const Erasures erasures(arity, setting.offspring);
   code.exact = erasures.solve(noise, approach.depth);
-  code.onset = [onset] { return onset; };
+  code.branch = [erasures, axis] { return erasures.branch(axis.linear); };
   return code;
 }
 

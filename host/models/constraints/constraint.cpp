@@ -40,7 +40,7 @@ Problem build_constraint(const Setting& setting, bool parity) {
   const int children = arity - 1;
   const double others = std::exp2(children) - 1;
   const bool correlated = !parity || arity == 2;
-  Axis axis{.origin = 1, .limit = 0, .gain = 0.5};
+  Axis axis{.origin = 1, .limit = 0};
   if (correlated && setting.offspring.mean > 0) {
     const double critical = 1 / std::sqrt(setting.offspring.mean * children);
     axis.linear = (1 - critical * others) / (1 + critical);
@@ -60,12 +60,7 @@ Problem build_constraint(const Setting& setting, bool parity) {
                 .broadcast = [given](double weight) { return constraint_broadcast(given, weight); },
                 .hard = hard,
                 .all_or_nothing = hard && (parity || arity == 2),
-                .forcing = parity ? 1 : 1 / others},
-      .hints = {
-          // The variables that a parity leaves in doubt, or the NAE constraints that can force.
-          .rarity = parity ? std::max(1.0, (arity - 3) * std::log(arity)) : others + 1,
-          .rare_from = parity ? 0 : 2 * (others + 1),
-          .steep_fold = arity > (parity ? 3 : 5)}};
+                .forcing = parity ? 1 : 1 / others}};
 }
 
 /// All messages are uniform.
@@ -117,8 +112,7 @@ Problem warning_problem(int q, int arity, const Setting& setting) {
   return {.rule = kernels::bind_rule(rules::warning{}, kernels::WarningParameters{q, arity}),
           .inputs = {other_variables(arity), setting.offspring},
           .reference = reference::warnings(q, arity),
-          .facts = {.transmission = q == 2 && arity == 2 ? 1.0 : 0.0},
-          .hints = {.effort = q / 2.0}};
+          .facts = {.transmission = q == 2 && arity == 2 ? 1.0 : 0.0, .arithmetic = q / 2.0}};
 }
 
 Description describe_nae() {

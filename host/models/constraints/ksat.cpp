@@ -15,12 +15,14 @@ Problem build_triples(const Setting& setting) {
           .inputs = {other_variables(arity), setting.offspring},
           .reference = reference::carried_clause(arity, hard, setting.observer),
           .settling = 16,
-          .rule_axis = Axis{.origin = 1, .limit = 0, .gain = 0.8},
+          .rule_axis = Axis{.origin = 1, .limit = 0},
           .express = [](std::string_view name,
                         double root) { return express_violation(name, root * root); },
           .family = Family::carried,
-          .facts = {.branching = arity - 1.0, .hard = hard, .never_solvable = hard && arity == 2},
-          .hints = {.members_per_input = 128, .effort = 0.5}};
+          .facts = {.branching = arity - 1.0,
+                    .hard = hard,
+                    .never_solvable = hard && arity == 2,
+                    .arithmetic = 0.5}};
 }
 
 Problem build_messages(const Setting& setting, bool survey) {
@@ -29,8 +31,7 @@ Problem build_messages(const Setting& setting, bool survey) {
           .control = w,
           .inputs = {other_variables(arity), setting.offspring},
           .reference = reference::clauses(arity, survey),
-          .facts = {.transmission = survey && arity == 2 ? 0.5 : 0, .biased = !survey},
-          .hints = {.members_per_input = 4}};
+          .facts = {.transmission = survey && arity == 2 ? 0.5 : 0, .biased = !survey}};
 }
 
 Equilibrium build_equilibrium(const Setting& setting, const Approach& approach) {

@@ -133,8 +133,7 @@ Problem carried_problem(const kernels::CarriedPairParameters& given, double cont
           .reference = reference::carried_pair(given, setting.observer),
           .settling = 32,
           .family = Family::carried,
-          .facts = {.hard = given.hard},
-          .hints = {.members_per_input = given.hard_core ? 256.0 : 32.0}};
+          .facts = {.hard = given.hard}};
 }
 
 }  // namespace cavity

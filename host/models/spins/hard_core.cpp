@@ -26,7 +26,7 @@ Problem carried_hard_core(double fugacity, const Setting& setting) {
   const double start = fugacity > 0 ? -std::log(odds) : std::log1p(children) / 2;
   Problem problem = carried_problem(
       {2, true, true, true, 0, children, start, setting.observer.view()}, odds, setting);
-  problem.rule_axis = Axis{.origin = 0, .limit = odds_at(largest), .gain = 0.5};
+  problem.rule_axis = Axis{.origin = 0, .limit = odds_at(largest)};
   problem.express = [=](std::string_view, double x) { return fugacity_of(x); };
   problem.facts.has_density = true;
   return problem;
@@ -44,7 +44,7 @@ Problem build_hard_core(const Setting& setting) {
   const Broadcast packed{{{1, {{0, 1}, {1, 0}}}}, {1, 1}, {1, 1}};
   const auto at = [=](double share) { return mix(empty, packed, share); };
   Problem problem = channel_problem({at, empty, packed}, a, a * a, setting);
-  problem.rule_axis = Axis{.origin = 0, .limit = 1, .gain = 0.5, .linear = 1 / std::sqrt(children)};
+  problem.rule_axis = Axis{.origin = 0, .limit = 1, .linear = 1 / std::sqrt(children)};
   problem.express = [children](std::string_view, double share) -> std::optional<double> {
     const double value = fugacity_at(share, children);
     return std::isfinite(value) ? std::optional(value) : std::nullopt;

@@ -109,28 +109,20 @@ Means OneNumber::symmetric_means(kernels::Bonds bonds, bool linear) const {
   return means;
 }
 
-// Along the branch, e^K = (e^u (e^h + q − 2) − q + 1)/(e^h − e^u), with u = (h − B)/k. The ordered
-// solution appears where that last has a minimum, which is where k du/dh = 1.
-std::optional<ExactOnset> OneNumber::spinodal() const {
-  if (children_ <= 1) return std::nullopt;
+// Along the branch, e^K = (e^u (e^h + q − 2) − q + 1)/(e^h − e^u), with u = (h − B)/k.
+ExactBranch OneNumber::branch() const {
+  if (children_ <= 1) return {};
   const double others = model_.others;
-  const auto coupling_at = [&](double h) {
-    const double u = (h - field_) / children_;
-    return u + std::log1p((others - 1) * std::exp(-h) - others * std::exp(-h - u)) -
-           std::log1p(-std::exp(u - h));
-  };
-  const auto unstable = [&](double h) {
-    return children_ * model_.pass(model_.edge(coupling_at(h)), h).slope > 1;
-  };
   const double least = std::max(field_, -field_ / (children_ - 1));
-  constexpr double ratio = 1.002;
-  for (int step = 0; step < 12'000; ++step) {
-    const double gap = 200 * std::pow(ratio, -step);
-    if (!unstable(least + gap)) continue;
-    const double h = bisect(least + gap * ratio, least + gap, unstable);
-    return ExactOnset{coupling_at(h), model_.magnetization(h)};
-  }
-  return std::nullopt;
+  const auto at = [&](double gap) {
+    const double h = least + gap;
+    const double u = (h - field_) / children_;
+    const double rest = (others - 1) * -std::expm1(-u) * std::exp(-h) - std::expm1(-h - u);
+    return ExactPoint{u + std::log(rest / -std::expm1(u - h)), model_.magnetization(h)};
+  };
+  const bool continuous = field_ == 0 && others == 1;
+  return trace_exactly(at, 200,
+                       continuous ? std::optional(std::log1p(2 / (children_ - 1))) : std::nullopt);
 }
 
 }  // namespace cavity

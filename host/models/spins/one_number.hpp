@@ -24,9 +24,8 @@ class OneNumber {
   [[nodiscard]] Means symmetric_means(kernels::Bonds bonds, bool linear) const;
   /// The largest |du/dh|.
   [[nodiscard]] double steepest() const;
-  /// The least coupling at which a ferromagnet has a second, ordered solution, unless that
-  /// branches off h = 0.
-  [[nodiscard]] std::optional<ExactOnset> spinodal() const;
+  /// The ordered solutions of a ferromagnet, along its coupling.
+  [[nodiscard]] ExactBranch branch() const;
 
  private:
   using Model = kernels::PairModel<double, double>;

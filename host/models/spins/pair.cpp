@@ -1,5 +1,6 @@
 #include "host/models/spins/pair.hpp"
 
+#include "host/models/parameters.hpp"
 #include "host/reference/rules.hpp"
 
 namespace cavity {
@@ -8,8 +9,7 @@ namespace {
 using enum Approach::Aim;
 using kernels::Bonds;
 using kernels::PairKind;
-
-constexpr double largest_beta = 1000;
+using parameter::largest_beta;
 
 /// The Ising and Potts models, in the units of the second.
 class Spins {
@@ -34,7 +34,9 @@ class Spins {
   [[nodiscard]] Equilibrium build() const {
     Equilibrium built{problem()};
     const OneNumber number = one_number(setting_.offspring);
-    const bool symmetric = field_ == 0 && spread_ == 0;
+    // A scan of a field follows one solution down to 0, though another exists only there.
+    const bool symmetric = field_ == 0 && spread_ == 0 &&
+                           !(approach_.aim == glass && setting_.vary.ends_with("field"));
     if (symmetric) built.uninformed = number.symmetric_means(bonds_, approach_.aim == ferromagnet);
     built.has_rival = ferro_ && q_ > 2 && approach_.aim != ferromagnet &&
                       (!symmetric || approach_.aim != glass) && field_ >= 0;
@@ -47,10 +49,16 @@ class Spins {
       built.exact =
           approach_.depth ? number.at_depth(leaf(), *approach_.depth) : number.limit(leaf());
     }
-    if (!ferro_ || (symmetric && q_ == 2)) {
-      built.onset = [ferro = ferro_] { return ferro ? std::optional(ExactOnset{}) : std::nullopt; };
+    built.samplable =
+        approach_.aim != ferromagnet && ferro_ && leaf() && strength_ < kernels::endless;
+    if (!ferro_) {
+      built.branch = [] { return ExactBranch(); };
     } else if (one) {
-      built.onset = [number] { return number.spinodal(); };
+      built.branch = [number] { return number.branch(); };
+    } else if (symmetric && q_ == 2) {
+      built.branch = [linear = built.problem.rule_axis.value_or(Axis()).linear] {
+        return linear ? ExactBranch{{{*linear, 0}}} : ExactBranch();
+      };
     }
     return built;
   }
@@ -60,7 +68,7 @@ class Spins {
     if (approach_.aim == decoding) approach_.refuse_order(setting_.model.name);
     const bool coloring =
         channel.hard && sign_ < 0 && kind_ == PairKind::potts && (q_ > 2 || field_ == 0);
-    if (channel.strength > scale_ * largest_beta && !coloring) {
+    if (channel.strength > scale_ * largest_beta * (1 + 1e-12) && !coloring) {
       throw InputError(
           fmt::format("the replica-symmetric recursion of this model takes a `beta` of at most {}",
                       largest_beta));
@@ -113,7 +121,7 @@ class Spins {
     }
     Problem problem = pair_problem(given, strength_, setting_);
     problem.facts.biased = spread_ > 0 || (field_ != 0 && (approach_.aim != spinodal || q_ != 2));
-    Axis axis{.limit = 128};
+    Axis axis{.limit = scale_ * largest_beta};
     if (field_ == 0 && spread_ == 0) {
       problem.facts.transmission =
           one_number({.mean = 1}).symmetric_means(bonds_, ferro_)[column_of(thermal::growth)].value;
@@ -164,7 +172,7 @@ Problem pair_problem(const kernels::PairParameters& given, double strength,
           .inputs = {setting.offspring},
           .reference = reference::pair(given),
           .settling = 1,
-          .hints = {.members_per_input = 4, .turnover = 1 / given.renewal, .effort = 0.3}};
+          .facts = {.arithmetic = 0.3}};
 }
 
 }  // namespace cavity

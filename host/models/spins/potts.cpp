@@ -68,13 +68,23 @@ Broadcast potts_broadcast(int q, double eps, bool hard) {
   return {{{1, rows}}, law, law};
 }
 
+/// Only the replica-symmetric recursion keeps a field as it is. The others take its exponential.
+double weighed_field(std::optional<double> field) {
+  constexpr double strongest = 20;
+  if (std::abs(field.value_or(0)) <= strongest) return field.value_or(0);
+  throw InputError(
+      fmt::format("`field` must be a number from {} to {} here, not {}. Only rs and its kinds of "
+                  "threshold take more",
+                  -strongest, strongest, field.value_or(0)));
+}
+
 Problem build_spins(const Setting& setting, int q, double scale) {
   if (setting.get("couplings") > 0 || setting.get("random-field") > 0) {
     throw InputError(
         "reconstruction takes no random couplings or fields; rs and `kind` spin-glass do");
   }
   const PottsChannel channel = read_channel(setting, q, scale);
-  const double field = scale * setting.get("field").value_or(0);
+  const double field = scale * weighed_field(setting.get("field"));
   Problem problem =
       field == 0 ? potts_problem(channel, setting) : field_problem(channel, field, setting);
   problem.express = [q, scale](std::string_view name, double eps) -> std::optional<double> {
@@ -105,7 +115,7 @@ void spin_weights(const Point& point, Disorder& disorder, Specification& model) 
   const bool antiferro = eps ? *eps > 1 - 1.0 / model.q : is_set(point, "antiferro");
   if (is_set(point, "antiferro") && !antiferro)
     throw InputError("`antiferro` needs `eps` above 1 - 1/q");
-  model.prior[0] = point.get("field").value_or(0);
+  model.prior[0] = weighed_field(point.get("field"));
   if (ising) model.prior[1] = -model.prior[0];
   model.couplings = disorder.couplings(point.get("couplings"));
   model.fields = disorder.fields(point.get("random-field").value_or(0));
@@ -133,26 +143,32 @@ constexpr Parameter couplings{
     .usual = "ferro",
     .choices = coupling_laws};
 
+constexpr double strongest_field = 1e6;
+/// A stability is noisy, and changes slowly with a field.
+constexpr double field_precision = 1e-3;
+
 /// A weaker field leaves more to the couplings.
-std::vector<double> falling_from(double strongest) {
-  std::vector<double> fields = geometric(strongest, 0x1p-8);
+std::vector<double> falling_fields(const Point& /*point*/) {
+  std::vector<double> fields = geometric(strongest_field, 0x1p-8);
   fields.push_back(0);
   return fields;
 }
 
 constexpr Parameter uniform_field{.name = "field",
-                                  .low = -20,
-                                  .high = 20,
+                                  .low = -strongest_field,
+                                  .high = strongest_field,
                                   .help = "The field B = beta h on state 0, or on each spin",
                                   .usual = "0",
-                                  .search = [](const Point&) { return falling_from(20); },
+                                  .search = falling_fields,
+                                  .precision = field_precision,
                                   .monotonic = false};
 constexpr Parameter random_field{
     .name = "random-field",
-    .high = 1e6,
+    .high = strongest_field,
     .help = "The standard deviation of a Gaussian field B on each spin",
     .usual = "0",
-    .search = [](const Point&) { return falling_from(1024); },
+    .search = falling_fields,
+    .precision = field_precision,
     .monotonic = false};
 constexpr Parameter flip_chance{.name = "eps",
                                 .help = "Chance that a child's color differs from its parent's",

@@ -19,7 +19,7 @@ struct PottsChannel {
   [[nodiscard]] double lambda() const { return (q - 1 - q * eps) / (q - 1); }
   /// The range of ε, without its linear instability.
   [[nodiscard]] Axis axis() const {
-    return {.origin = uninformative(), .limit = antiferro ? 1.0 : 0.0, .gain = 0.5};
+    return {.origin = uninformative(), .limit = antiferro ? 1.0 : 0.0};
   }
 };
 

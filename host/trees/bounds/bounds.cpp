@@ -45,10 +45,7 @@ std::optional<double> solve(Bound bound, const Variation& variation) {
     const std::optional<SymmetricChannel> channel = channel_of(problem, problem.control);
     return channel && ((*channel).*bound)(problem.inputs.back()).has_value();
   };
-  if (variation.is_integer()) {
-    const IntegerAxis axis = variation.integer_axis();
-    return first_change(axis, [&](int value) { return holds(axis.problem_at(value)); });
-  }
+  if (variation.is_integer()) return variation.first_change(holds);
   const Problem& problem = variation.problem();
   const Axis axis = variation.axis();
   if (axis.knob == kernels::Knob::rule) {

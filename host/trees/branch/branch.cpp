@@ -5,12 +5,29 @@
 #include <utility>
 
 #include "host/io/formats/degree_law.hpp"
-#include "host/trees/sizes.hpp"
+#include "kernels/population/steering.hpp"
 
 namespace cavity {
+namespace {
 
 using kernels::Knob;
 namespace column = kernels::column;
+
+/// Where the knob does this little, a controller would only drive it to the end of its range.
+constexpr double least_gain = 0.05;
+/// A run is clamped if its knob is at an end for more than this share of the time.
+constexpr double most_clamped = 0.02;
+
+/// An outline begins here, and goes lower only if a decision needs it to.
+constexpr double faintest_u = -5.5;
+
+/// The gain of the closed loop. At a fold it is 1, and where the fixed point is unstable it is
+/// raised to leave the same damping.
+double loop_gain(const Response& response) {
+  return std::max(1.0, 1 + (response.slope - 1) / kernels::proportional_gain);
+}
+
+}  // namespace
 
 Axis degree_axis(const Problem& problem) {
   Axis axis{.knob = Knob::degree, .origin = 0, .limit = max_degree};
@@ -24,118 +41,113 @@ Axis degree_axis(const Problem& problem) {
 
 // The controller's steps are proportional to the distance from the origin, so a far one makes them
 // even.
-Axis selection_axis() { return {.knob = Knob::selection, .origin = -8, .limit = 1, .gain = 0.2}; }
-
-Problem with_knob(Problem problem, Knob knob, double value) {
-  if (knob == Knob::rule) problem.control = value;
-  if (knob == Knob::degree) problem.inputs.back().mean = problem.inputs.back().graph_degree = value;
-  return problem;
-}
+Axis selection_axis() { return {.knob = Knob::selection, .origin = -8, .limit = 1}; }
 
 Branch::Branch(Session& session, Problem problem, const Axis& axis)
-    : session_(&session),
-      problem_(std::move(problem)),
-      axis_(axis),
-      informed_(std::exchange(problem_.observer.init, 1)),
-      reach_(axis.limit) {
+    : session_(&session), problem_(std::move(problem)), axis_(axis) {
   problem_.key = problem_.key.with(static_cast<int>(axis.knob)).with(problem_.control);
-  if (axis.knob == Knob::selection) return;
-  find_start();
-  problem_ = with_knob(problem_, axis.knob, start_);
-  const double doubled = axis.origin + 2 * (start_ - axis.origin);
-  if (axis.sign() * doubled < axis.sign() * axis.limit) reach_ = doubled;
+  responses_ = measure_responses(session, problem_, axis_);
 }
 
-/// With many colors the fold lies far below the linear instability, where runs would be slow and
-/// the feedback would have far to go. So raise the signal from a weak one until Ψ survives.
-void Branch::find_start() {
-  constexpr int rungs_per_octave = 4;
-  constexpr int octaves = 14;
-  const kernels::Schedule schedule{.warmup = 31};
-  for (int rung = octaves * rungs_per_octave - 1; rung > 0; rung -= rungs_per_octave) {
-    std::vector<Task> tasks;
-    for (int i = rung; i > rung - rungs_per_octave; --i) {
-      const double share = std::exp2(-1.0 * i / rungs_per_octave);
-      const double value = axis_.origin + share * (axis_.top() - axis_.origin);
-      tasks.push_back(fix(value, fewest_members(with_knob(problem_, axis_.knob, value)), schedule,
-                          problem_.key.with("start").with(i)));
-    }
-    for (const kernels::Trace& trace : session_->run(tasks)) {
-      start_ = trace.mean(column::knob);
-      survives_ = trace.mean(column::order) > 1e-3 * problem_.facts.max_order;
-      if (trace.mean(column::order) > problem_.hints.starting_share * problem_.facts.max_order)
-        return;
-    }
+double Branch::abscissa(double order) const {
+  return -std::log1p(-std::min(order / problem_.facts.max_order, 1 - resolution));
+}
+
+double Branch::order(double abscissa) const {
+  return -problem_.facts.max_order * std::expm1(-abscissa);
+}
+
+Response Branch::response(double abscissa) const {
+  Response found = response_at(responses_, std::log(std::expm1(abscissa)));
+  found.gain = std::max(found.gain, least_gain);
+  return found;
+}
+
+double Branch::sensitivity(double abscissa) const {
+  const Response there = response(abscissa);
+  return (there.knob - axis_.origin) / there.gain;
+}
+
+Curve Branch::curve() const {
+  const auto size = [this](double abscissa) {
+    const Response there = response(abscissa);
+    const Problem problem = with_knob(problem_, axis_.knob, there.knob);
+    // Feedback at a fold leaves about twice the variance that one generation adds.
+    Curve::Size found =
+        size_of(*session_, problem, least_members(session_->backend(), problem, order(abscissa)));
+    found.least = std::max(found.fewest, at_least(2 * there.noise / roughest_companion));
+    return found;
+  };
+  return {[this](std::span<const Probe> probes) { return sample(probes); }, size,
+          session_->options().replicas, false, problem_.key};
+}
+
+Outline Branch::outline(std::optional<Estimate> linear) const {
+  const bool in_range = std::ranges::any_of(responses_, std::not_fn(&Response::beyond));
+  std::vector<OutlinePoint> points;
+  // A branch that is nearly level at the pilot's lowest order goes on so to order 0.
+  const Response& lowest = responses_.front();
+  const bool goes_on = !problem_.informs() &&
+                       (linear || std::abs(std::log(lowest.slope)) < std::log(slope_doubt) / 2) &&
+                       lowest.start < -3;
+  const auto first = static_cast<int>(
+      std::round(std::min(lowest.u, goes_on ? faintest_u : INFINITY) / Outline::spacing));
+  for (int i = first; i == first || i * Outline::spacing <= responses_.back().u; ++i) {
+    const double abscissa = std::log1p(std::exp(i * Outline::spacing));
+    const Response there = response(abscissa);
+    // Runs well beyond the range would only be clamped, and at the largest degree take hours.
+    const auto beyond = [&](double shift) {
+      return response_at(responses_, there.u + shift).beyond;
+    };
+    const bool clamped =
+        (axis_.knob == Knob::selection && std::abs(there.knob) > far_selection) ||
+        (beyond(0) && (axis_.knob == Knob::degree ||
+                       (in_range && beyond(-Outline::spacing) && beyond(Outline::spacing))));
+    points.push_back(
+        {{.abscissa = abscissa, .start = there.knob, .clamped = clamped},
+         {axis_.sign() * there.knob, knob_precision / 4 * std::abs(there.knob - axis_.origin)},
+         there.slope});
   }
-  start_ = axis_.top();
+  if (linear) linear->value *= axis_.sign();
+  return {curve(), axis_.sign(), points, linear};
 }
 
-double Branch::sensitivity(double order, double value) const {
-  // Selection acts through the spread of the members, which shrinks as they become certain.
-  const double spread = axis_.knob == Knob::selection ? 1 - order / problem_.facts.max_order : 1;
-  return axis_.gain / spread * (value - axis_.origin);
-}
-
-/// A factor on the gain. Near a steep fold the knob acts only on the members still in doubt, a
-/// share 1 − x = exp(−c × degree). So the gain is divided by d ln x/d ln degree, and about doubled.
-double Branch::firmness(double order) const {
-  if (!problem_.hints.steep_fold || axis_.knob == Knob::selection) return 1;
-  const double x = order / problem_.facts.max_order;
-  const double factor = (1 + x * x) * x / (-(1 - x) * std::log1p(-x));
-  // A temperature acts on all members, so a gain that high would drive it to the end of its range.
-  return axis_.knob == Knob::degree ? factor : std::max(1.0, factor / 4);
-}
-
-Task Branch::hold(double order, double start, std::uint32_t members,
-                  const kernels::Schedule& schedule, Key key) const {
+Task Branch::hold(const Probe& probe) const {
+  const Response there = response(probe.abscissa);
+  const double start = probe.start.value_or(there.knob);
+  const double distance = std::abs(start - axis_.origin);
+  // A Poisson table is as long as the largest mean needs, so the knob stays near its start.
   const double weakest =
-      axis_.knob == Knob::selection ? -1 : axis_.origin + (start_ - axis_.origin) / 16;
-  const auto [low, high] = std::minmax(weakest, reach_);
-  start = std::clamp(start, low, high);
-  Task task = make_task(problem_, members, schedule, key);
+      axis_.knob == Knob::selection ? -axis_.limit : axis_.origin + axis_.sign() * distance / 4;
+  const double strongest =
+      2 * distance < std::abs(axis_.limit - axis_.origin) ? 2 * start - axis_.origin : axis_.limit;
+  Task task = make_task(problem_, probe.members, probe.schedule(), probe.key);
   // A start with only a few informed members could lose them all.
-  task.job.informed = std::max(order / problem_.facts.max_order, 48.0 / members);
+  task.job.informed = std::max(logistic(there.start), 0.75 / roughest / probe.members);
   task.job.steering = {.knob = axis_.knob,
-                       .target = order,
+                       .target = order(probe.abscissa),
                        .start = start,
                        .origin = axis_.origin,
-                       .gain = firmness(order) * sensitivity(order, start) / (start - axis_.origin),
-                       .low = low,
-                       .high = high};
+                       // The controller sees δΨ/Ψ, which is δu times exp(−abscissa).
+                       .gain = loop_gain(there) / there.gain * std::exp(probe.abscissa),
+                       .low = std::min(weakest, strongest),
+                       .high = std::max(weakest, strongest)};
   return task;
 }
 
-Task Branch::fix(double value, std::uint32_t members, const kernels::Schedule& schedule,
-                 Key key) const {
-  Task task = make_task(with_knob(problem_, axis_.knob, value), members, schedule, key);
-  task.job.steering.start = value;
-  return task;
-}
-
-std::vector<Sample> Branch::sample(const std::vector<Task>& tasks) const {
+std::vector<Sample> Branch::sample(std::span<const Probe> probes) const {
+  std::vector<Task> tasks;
+  for (const Probe& probe : probes) tasks.push_back(hold(probe));
   const std::vector<kernels::Trace> traces = session_->run(tasks);
+  // With a fixed channel, the rounding of its float weights would bias the variate.
+  const std::optional<int> variate =
+      axis_.knob == Knob::rule ? problem_.rule.column_named("variate") : std::nullopt;
   std::vector<Sample> samples;
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    const kernels::Job& job = tasks[i].job;
-    const kernels::Trace& trace = traces[i];
-    const bool steered = job.steering.knob != Knob::none;
-    Sample sample{.abscissa = steered ? job.steering.target : job.steering.start,
-                  .members = 1.0 * job.members,
-                  .updates = 2.0 * job.members * job.schedule.block_length};
-    for (int f = 0; f < trace.columns; ++f) {
-      sample.means.push_back(trace.mean(f));
-      sample.drifts.push_back(trace.at(1, f) - trace.at(0, f));
-    }
-    // With a fixed channel, the rounding of its float weights would bias the variate.
-    if (const std::optional<int> variate = job.rule.column_named("variate");
-        variate && job.steering.knob == Knob::rule)
-      sample.variate = sample.means[*variate];
-    sample.clamped = sample.means[column::clamped] > 0.02;
-    sample.lost = steered && (std::abs(sample.means[column::order] / sample.abscissa - 1) > 0.03 ||
-                              sample.means[column::squared_miss] > 0.1);
-    sample.rough = steered && sample.abscissa < 0.1 * problem_.facts.max_order &&
-                   sample.means[column::squared_miss] > 0.015;
-    samples.push_back(std::move(sample));
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    Sample& sample = samples.emplace_back(summarize(probes[i], traces[i], column::knob));
+    if (variate) sample.variate = sample.means[*variate];
+    sample.clamped = sample.means[column::clamped] > most_clamped;
+    sample.roughness = sample.means[column::squared_miss] * std::exp(2 * sample.abscissa);
   }
   return samples;
 }

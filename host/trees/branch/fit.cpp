@@ -19,12 +19,15 @@ using enum Landmark::Type;
 
 constexpr int grid_steps = 60;
 
+/// The lowest minimum inside the window, or else its lower end.
 double lowest_point(const Polynomial& p) {
   constexpr double step = 2.0 / grid_steps;
-  double best = -1;
-  for (int i = 1; i <= grid_steps; ++i) {
-    if (p(-1 + i * step) < p(best)) best = -1 + i * step;
+  std::optional<double> inside;
+  for (int i = 1; i < grid_steps; ++i) {
+    const double u = -1 + i * step;
+    if (p(u) < p(u - step) && p(u) <= p(u + step) && (!inside || p(u) < p(*inside))) inside = u;
   }
+  const double best = inside.value_or(p(-1) < p(1) ? -1 : 1);
   return boost::math::tools::brent_find_minima(p, std::max(-1.0, best - step),
                                                std::min(1.0, best + step), 26)
       .first;
@@ -54,115 +57,145 @@ double variate_scale(std::span<const Sample> samples) {
   for (const Sample& sample : samples) updates += sample.updates;
   const auto [mean, error] = mean_of(
       samples, [&](const Sample& run) { return run.variate * run.updates * count / updates; });
-  return error > 2e-7 && std::abs(mean) < 5 * error ? 1 / (error * std::sqrt(count)) : 0;
+  const bool trusted = error > resolution / 2 && !is_nonzero({mean, error}, count - 1);
+  return trusted ? 1 / (error * std::sqrt(count)) : 0;
 }
 
-/// Weighted least squares of every column at once, from which one sample can be left out.
+/// Weighted least squares of every column at once.
 class Regression {
  public:
   Regression(std::span<const Sample> samples, const Window& window, const Landmark& landmark,
              int degree)
-      : window_(window),
-        landmark_(landmark),
-        terms_(degree + 1),
-        variate_scale_(variate_scale(samples)),
-        design_(terms_ + (variate_scale_ > 0 ? 2 : 1), std::ssize(samples)),
-        data_(std::ssize(samples.front().means), std::ssize(samples)) {
+      : window_(window), landmark_(landmark), terms_(degree + 1) {
+    const double scale = variate_scale(samples);
+    // Where few members carry the order, the bias grows as that falls.
+    const bool faint = landmark.type == intercept;
+    MatrixXd design(terms_ + 1 + (scale > 0 ? 1 : 0) + (faint ? 1 : 0), std::ssize(samples));
+    MatrixXd data(std::ssize(samples.front().means), std::ssize(samples));
+    VectorXd counted(std::ssize(samples));
     for (Index i = 0; i < std::ssize(samples); ++i) {
       const Sample& sample = samples[i];
       const double weight = std::sqrt(sample.updates / samples.front().updates);
-      for (int power = 0; power <= degree; ++power) {
-        design_(power, i) = weight * std::pow(window.position(sample.abscissa), power);
+      design.col(i).head(terms_) = weight * powers(window.position(sample.abscissa));
+      design(terms_, i) = weight * unit_members / sample.members;
+      if (faint) design(design.rows() - 1, i) = design(terms_, i) * window.center / sample.abscissa;
+      if (scale > 0) design(terms_ + 1, i) = weight * sample.variate * scale;
+      data.col(i) = weight * Eigen::Map<const VectorXd>(sample.means.data(), data.rows());
+      counted(i) = sample.companion ? 0 : 1;
+    }
+    const MatrixXd normal = design.lazyProduct(design.transpose());
+    const MatrixXd inverse = normal.ldlt().solve(MatrixXd::Identity(normal.rows(), normal.rows()));
+    const MatrixXd weights = inverse.lazyProduct(design);
+    solution_ = weights.lazyProduct(data.transpose());
+    spread_ = inverse.topLeftCorner(terms_, terms_);
+    // The large runs decide the result, and companions may have another noise per update.
+    const MatrixXd residuals =
+        (data - solution_.transpose().lazyProduct(design)) * counted.asDiagonal();
+    freedom_ = counted.sum() - weights.cwiseProduct(design).colwise().sum().dot(counted);
+    // With these degrees of freedom less 2, Student's t has a variance of 1.
+    noise_ = residuals.lazyProduct(residuals.transpose()) / (freedom_ - 2);
+  }
+
+  [[nodiscard]] Fit fit() const {
+    const double u = position(solution_);
+    MatrixXd shift = MatrixXd::Zero(terms_, solution_.cols());
+    for (const Index field : {Index{landmark_.field}, Index{kernels::column::knob}}) {
+      for (Index term = 0; term < terms_; ++term) {
+        // Too large a step for rounding to show, and too small for curvature to.
+        const double step = 0.1 * std::sqrt(spread_(term, term) * noise_(field, field));
+        MatrixXd moved = solution_;
+        moved(term, field) += step;
+        shift(term, field) = step > 0 ? (position(moved) - u) / step : 0;
       }
-      design_(terms_, i) = weight * 1024 / sample.members;
-      if (variate_scale_ > 0) design_(terms_ + 1, i) = weight * sample.variate * variate_scale_;
-      data_.col(i) = weight * Eigen::Map<const VectorXd>(sample.means.data(), data_.rows());
     }
-    normal_ = design_.lazyProduct(design_.transpose());
-    moments_ = design_.lazyProduct(data_.transpose());
-  }
-
-  /// Every column's value at the point sought, then that point's position, then the fit's `rise`.
-  [[nodiscard]] VectorXd evaluate(std::optional<Index> left_out) const {
-    MatrixXd normal = normal_;
-    MatrixXd moments = moments_;
-    if (left_out) {
-      normal -= design_.col(*left_out) * design_.col(*left_out).transpose();
-      moments -= design_.col(*left_out) * data_.col(*left_out).transpose();
+    const double near = landmark_.type == root ? std::clamp(u, -1.0, 1.0) : 0;
+    Fit fit{.position = {u, error(shift)},
+            .rise = combination((powers(u + 1) + powers(u - 1)) / 2 - powers(u)),
+            .tilt = combination((powers(near + 1) - powers(near - 1)) / 2),
+            .freedom = freedom_};
+    for (Index field = 0; field < solution_.cols(); ++field) {
+      const Polynomial column = curve(solution_, field);
+      MatrixXd gradient = column.prime()(u) * shift;
+      gradient.col(field) += powers(u);
+      fit.means.push_back({column(u), error(gradient)});
+      // A root moves with the bias of its column.
+      const double moved = shift.row(0).dot(solution_.row(terms_));
+      fit.bias.push_back(unit_members * (solution_(terms_, field) + column.prime()(u) * moved));
     }
-    const MatrixXd solution = normal.ldlt().solve(moments);
-    const auto curve = [&](Index field) {
-      return Polynomial(solution.col(field).data(), terms_ - 1);
-    };
-
-    const Polynomial sought = landmark_.sign * curve(landmark_.field);
-    double u = 0;
-    if (landmark_.type == minimum) u = lowest_point(sought);
-    if (landmark_.type == root) u = rising_root(sought, -3);
-    if (landmark_.type == equal_areas) {
-      const Polynomial area = (sought * curve(kernels::column::knob).prime()).integrate();
-      u = rising_root(area - area(window_.position(0)), -0.5);
-    }
-    VectorXd values(data_.rows() + 2);
-    for (Index field = 0; field < data_.rows(); ++field) values(field) = curve(field)(u);
-    values.tail(2) << u, (sought(-1) + sought(1)) / 2 - sought(0);
-    return values;
-  }
-
-  /// The jackknife: that result again with each sample left out, as the columns of a matrix.
-  [[nodiscard]] MatrixXd jackknife() const {
-    MatrixXd values(data_.rows() + 2, data_.cols());
-    for (Index i = 0; i < data_.cols(); ++i) values.col(i) = evaluate(i);
-    return values;
+    return fit;
   }
 
  private:
+  /// It keeps the terms of one size.
+  static constexpr double unit_members = 1024;
+
+  [[nodiscard]] VectorXd powers(double u) const {
+    return VectorXd::NullaryExpr(terms_, [u](Index power) { return std::pow(u, power); });
+  }
+
+  [[nodiscard]] Polynomial curve(const MatrixXd& solution, Index field) const {
+    return {solution.col(field).data(), static_cast<unsigned>(terms_ - 1)};
+  }
+
+  [[nodiscard]] double position(const MatrixXd& solution) const {
+    const Polynomial sought = landmark_.sign * curve(solution, landmark_.field);
+    if (landmark_.type == intercept) return window_.position(0);
+    if (landmark_.type == minimum) return lowest_point(sought);
+    if (landmark_.type == root) return rising_root(sought, -3);
+    const Polynomial area = (sought * curve(solution, kernels::column::knob).prime()).integrate();
+    return rising_root(area - area(window_.position(0)), -0.5);
+  }
+
+  /// Of a function with these derivatives by the terms of each column.
+  [[nodiscard]] double error(const MatrixXd& gradient) const {
+    const MatrixXd left = spread_.lazyProduct(gradient);
+    return std::sqrt(std::abs(left.cwiseProduct(gradient.lazyProduct(noise_)).sum()));
+  }
+
+  /// Of the terms of sign × column.
+  [[nodiscard]] Estimate combination(const VectorXd& factors) const {
+    const Index field = landmark_.field;
+    return {landmark_.sign * factors.dot(solution_.col(field).head(terms_)),
+            std::sqrt(factors.dot(spread_.lazyProduct(factors)) * noise_(field, field))};
+  }
+
   Window window_;
   Landmark landmark_;
-  Index terms_;  ///< of the polynomial
-  double variate_scale_;
-  MatrixXd design_;
-  MatrixXd data_;
-  MatrixXd normal_;
-  MatrixXd moments_;
+  Index terms_;        ///< of the polynomial
+  MatrixXd solution_;  ///< [term][column]
+  /// The covariance of the solution is the product of one between terms and one between columns.
+  MatrixXd spread_;
+  MatrixXd noise_;
+  double freedom_;
 };
-
-VectorXd jackknife_variance(const MatrixXd& values) {
-  const auto count = static_cast<double>(values.cols());
-  return (values.colwise() - values.rowwise().mean()).rowwise().squaredNorm() * (count - 1) / count;
-}
-
-int degree_for(Landmark::Type type) {
-  if (type == equal_areas) return 4;
-  return type == minimum ? 3 : 2;
-}
 
 }  // namespace
 
 Fit fit_branch(std::span<const Sample> samples, const Window& window, const Landmark& landmark) {
+  const int degree = landmark.type == equal_areas ? 4 : landmark.type == minimum ? 3 : 2;
+  Fit fit = Regression(samples, window, landmark, degree).fit();
   // In the middle of a window only even powers matter, so the check adds the next even one.
-  const int degree = degree_for(landmark.type);
-  const Regression low(samples, window, landmark, degree);
-  const Regression high(samples, window, landmark, degree + 2 - degree % 2);
-  const VectorXd values = low.evaluate(std::nullopt);
-  const MatrixXd replicates = low.jackknife();
-  const VectorXd variance = jackknife_variance(replicates);
-  // The part of the difference between the two fits that noise does not explain.
-  const VectorXd truncation = ((high.evaluate(std::nullopt) - values).cwiseAbs2() -
-                               2 * jackknife_variance(high.jackknife() - replicates))
-                                  .cwiseMax(0);
-
-  Fit fit;
-  const Index means = values.size() - 2;
-  for (Index f = 0; f < means; ++f) {
-    fit.means.push_back({values(f), std::sqrt(variance(f) + truncation(f))});
-    fit.truncation.push_back(std::sqrt(truncation(f)));
+  const int higher = landmark.type == intercept ? degree + 1 : degree + 2 - degree % 2;
+  const Fit check = Regression(samples, window, landmark, higher).fit();
+  double updates = 0;
+  double generations = 0;
+  for (const Sample& sample : samples) {
+    updates += sample.companion ? 0 : sample.updates;
+    generations += sample.companion ? 0 : sample.updates / sample.members;
   }
-  fit.position = {values(means), std::sqrt(variance(means))};
-  fit.rise = {values(means + 1), std::sqrt(variance(means + 1))};
+  for (std::size_t f = 0; f < fit.means.size(); ++f) {
+    Estimate& mean = fit.means[f];
+    // Of the difference between the two fits, the part that twice its variance does not explain.
+    const double noise = std::abs(std::pow(check.means[f].error, 2) - mean.error * mean.error);
+    fit.truncation.push_back(
+        std::sqrt(std::max(0.0, std::pow(check.means[f].value - mean.value, 2) - 2 * noise)));
+    mean.error = std::hypot(mean.error, fit.truncation.back(),
+                            bias_doubt * fit.bias[f] * generations / updates);
+  }
   // The lowest point of a noisy parabola lies too low, by the curvature times the variance of u.
   if (landmark.type == minimum) {
-    fit.means[landmark.field].value += landmark.sign * fit.rise.value * variance(means);
+    fit.means[landmark.field].value +=
+        landmark.sign * fit.rise.value * std::pow(std::min(fit.position.error, 0.5), 2);
   }
   return fit;
 }

@@ -1,12 +1,11 @@
-// Polynomial fits of a stretch of branch, extrapolated to an infinite population.
+// Polynomial fits of a stretch of a curve, extrapolated to an infinite population.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "host/numerics/statistics.hpp"
-#include "host/trees/branch/branch.hpp"
+#include "host/trees/branch/curve.hpp"
 
 namespace cavity {
 
@@ -19,12 +18,13 @@ struct Window {
   [[nodiscard]] double position(double abscissa) const { return (abscissa - center) / half_width; }
 };
 
-/// The point of the branch that is sought.
+/// The point of the curve that is sought.
 struct Landmark {
   enum class Type : std::uint8_t {
     minimum,      ///< of sign × column
     root,         ///< where sign × column rises through 0
-    equal_areas,  ///< where ∫ column d(knob), taken from order 0, returns to 0
+    equal_areas,  ///< where ∫ column d(knob), taken from abscissa 0, returns to 0
+    intercept,    ///< at abscissa 0
   };
   Type type = Type::minimum;
   int field = kernels::column::knob;
@@ -33,17 +33,22 @@ struct Landmark {
 
 struct Fit {
   Estimate position;  ///< of the landmark, in u; its value stops at ±1 for a minimum, ±3 for a root
-  /// There. The errors hold the noise, the extrapolation in 1/M and the truncation.
+  /// There. The errors hold the noise and the next two.
   Means means;
   /// The part of each error that is due to the degree of the polynomial.
   std::vector<double> truncation;
-  /// For a minimum, how far the ends of the window lie above its middle.
+  /// The bias that has been taken out of each, times the members.
+  std::vector<double> bias;
+  /// Of sign × column, over a half-width: its curvature at a minimum, and its slope at a root or
+  /// else in the middle.
   Estimate rise;
+  Estimate tilt;
+  double freedom = 0;  ///< of the errors
 };
 
-/// Fits each column as a polynomial in u plus b/M, and a multiple of the control variate. Errors
-/// come from a jackknife over the samples, which are independent runs, and from comparing with a
-/// polynomial of higher degree.
+/// Fits each column as a polynomial in u plus b/M, and a multiple of the control variate. The
+/// samples are independent runs, so their residuals give the noise. A polynomial of higher degree
+/// gives the truncation.
 Fit fit_branch(std::span<const Sample> samples, const Window& window, const Landmark& landmark);
 
 }  // namespace cavity

@@ -1,10 +1,9 @@
-// Finds a landmark of a branch, such as its fold or a root, to a given error. Each round runs at
-// several targets within a window of Ψ, fits them, and moves the window towards the landmark.
+// Finds a landmark of a curve, such as a fold or a root, to a given error. Each round runs at
+// several places within a window, fits them, and moves the window towards the landmark.
 #pragma once
 
 #include <cstdint>
 #include <functional>
-#include <vector>
 
 #include "host/trees/branch/fit.hpp"
 #include "host/trees/branch/outline.hpp"
@@ -14,19 +13,25 @@ namespace cavity {
 /// The standard error wanted of an estimate, which may depend on its value.
 using Tolerance = std::function<double(const Estimate&)>;
 
+/// The error of a landmark has at least these degrees of freedom, by default.
+inline constexpr double fewest_freedom = 26;
+
 struct Search {
   Landmark landmark;
   Window window;
-  /// The window stays between these.
-  double lowest = 0;
-  double highest = 0;
+  /// If not, the abscissa is a parameter.
+  bool on_branch = true;
+  /// The window stays between the first two, and on a branch its center above the third.
+  double floor = 0;
+  double ceiling = INFINITY;
   double least_center = 0;
-  /// If false, the abscissa is the knob and not the order parameter.
-  bool steered = true;
-  double start = 0;  ///< a guess at the knob
+  // What readings near it have shown; see `Reading`.
+  std::uint32_t least = 0;
+  std::uint32_t warmup = usual_warmup;
+  std::optional<double> start{};
   int goal_field = kernels::column::knob;
   Tolerance tolerance;
-  std::uint32_t measure_every = 16;
+  std::uint32_t measure_every = Probe().measure_every;
   Key key;
 };
 
@@ -40,7 +45,8 @@ struct Located {
   };
   Outcome outcome = Outcome::lost;
   Means means;
-  /// For a minimum: sign × knob ≈ its least value + curvature × (order − its order)².
+  double abscissa = 0;
+  /// For a minimum: sign × knob ≈ its least value + curvature × (distance in the abscissa)².
   double curvature = 0;
   Window window;
 
@@ -49,26 +55,6 @@ struct Located {
   }
 };
 
-/// One run that a search asks for. Its schedule has two blocks.
-struct Probe {
-  double abscissa;
-  std::uint32_t members;
-  kernels::Schedule schedule;
-  Key key;
-};
-
-/// Fixed points along an abscissa, however they are reached.
-struct Curve {
-  Session* session;
-  const Problem* problem;  ///< near the landmark, for the sizes of the runs
-  /// `start` is the search's latest guess at the knob.
-  std::function<std::vector<Sample>(std::span<const Probe> probes, double start)> sample;
-};
-
 Located locate(const Curve& curve, Search search);
-Located locate(const Branch& branch, Search search);
-
-/// A search for the fold near the outline's point of this index.
-Search fold_search(const Outline& outline, std::size_t index, Tolerance tolerance);
 
 }  // namespace cavity

@@ -1,46 +1,40 @@
-// What an outline shows: how the branch leaves Ψ = 0, where it folds, and whether it reaches κ = 0.
+// What an outline shows: where the branch is proved to rise, and what lies between.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <vector>
+
 #include "host/trees/branch/locate.hpp"
-#include "host/trees/branch/outline.hpp"
 
 namespace cavity {
 
-struct Shape {
-  enum class Onset : std::uint8_t {
-    continuous,
-    fold,       ///< the first of `folds` comes before the linear instability
-    undecided,  ///< no fold is deeper than `depth`
-    edge,       ///< what matters lies where the knob meets the end of its range
-    absent,     ///< side information leaves no uninformed fixed point
-  };
-  Onset onset = Onset::edge;
-  /// Outline points near the folds that a growing signal meets, in that order.
-  std::vector<std::size_t> folds;
+/// A stretch of outline points over which the branch is not proved to rise.
+struct Turn {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  std::size_t fold = 0;  ///< its point of the weakest signal
+  /// The branch is proved to fall in it, so there is a jump.
+  bool proved = false;
+  /// Otherwise, the most by which it may fall.
   double depth = 0;
 };
 
-/// Refines the outline until the onset is clear, or a fold deeper than `tolerance` is ruled out.
-/// `linear` is the strength at which the branch meets order 0, if it does.
-Shape classify(Outline& outline, std::optional<double> linear, double tolerance);
-
-struct Solvability {
-  enum class Verdict : std::uint8_t { solvable, unsolvable, unknown };
-  Verdict verdict = Verdict::unknown;
-  /// If solvable, the stable fixed point lies above the first and near the second.
-  double floor = 0;
-  double guess = 0;
-  /// If unsolvable, a fixed point below this order parameter could have been missed.
-  double blind_below = 0;
+struct Question {
+  /// Of the strength. A fold that is shallower than this need not be found.
+  Tolerance tolerance;
+  /// If given, all that matters is the largest order at which the strength is this.
+  std::optional<double> level{};
+  /// If it is known, the sign of the branch's slope at order 0.
+  std::optional<double> first_slope{};
 };
 
-/// `outline` is of the branch along the selection knob.
-Solvability decide_solvability(Outline& outline);
+/// The turns that the informed start meets as the signal grows, in that order. The outline is
+/// sharpened until each is proved, or too shallow to matter, or as sharp as it can be.
+std::vector<Turn> find_turns(Outline& outline, const Question& question);
 
-/// The stable fixed point of a solvable model.
-Located locate_fixed_point(const Branch& branch, const Solvability& solvability);
+/// Of the points from `first` to `last`, the one that surely needs the strongest signal.
+std::size_t highest_between(const Outline& outline, std::size_t first, std::size_t last);
+
+/// A search for the lowest point of the branch near this one, or with `side` −1 for the highest.
+Search fold_search(const Outline& outline, std::size_t index, Tolerance tolerance, double side = 1);
 
 }  // namespace cavity

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "host/trees/branch/shape.hpp"
+#include "host/trees/branch/solvability.hpp"
 #include "host/trees/limit/observables.hpp"
 #include "host/trees/limit/relaxation.hpp"
 #include "host/trees/sizes.hpp"
@@ -10,22 +10,37 @@
 namespace cavity {
 namespace {
 
-using Verdict = Relaxation::Verdict;
+using Verdict = Course::Verdict;
 namespace observable = kernels::observable;
 
+/// A pilot has an eighth of the usual members, and a quarter of them if it had to grow.
 constexpr std::uint32_t pilot_ratio = 8;
+/// A weaker start is within the linear regime, where its size changes nothing.
+constexpr double faintest_start = 1e-3;
+/// How far a pilot may grow, as a multiple of its first updates and in length. Steering takes over
+/// from the first; a model in a field has nothing else, and gets the second.
+constexpr double brief_effort = 8;
+constexpr double long_effort = 1024;
+constexpr std::uint32_t brief_run = 1024;
+constexpr std::uint32_t long_run = 16384;
+/// Updates in one replica. This resolves rigidity to about 0.1% of the mean degree.
+constexpr double frozen_updates = 1 << 27;
 
-std::uint32_t main_members(const Session& session, const Problem& problem) {
-  return chosen_members(
-      session.options(), problem,
-      std::max({default_members(problem, 32768, 2048), members_for_start(problem.observer.init),
-                problem.hints.members_per_input > 0 ? 4 * fewest_members(problem) : 0}));
+std::uint32_t main_members(const Session& session, const Problem& problem, std::uint32_t pilot) {
+  return chosen_members(session.options(), problem,
+                        std::max(default_members(problem, 32768, 2048), growth_step * pilot));
+}
+
+std::uint32_t pilot_members(const Session& session, const Problem& problem) {
+  const double init = problem.observer.init;
+  return std::max({at_least(std::min(8192U, main_members(session, problem, 0) / pilot_ratio)),
+                   fewest_members(problem),
+                   members_to_hold(init > 0 ? std::max(init, faintest_start) : 0)});
 }
 
 FixedPoint plan_after(const Session& session, const Problem& problem, const Relaxation& pilot) {
   return {.generations = pilot.generations,
-          .members = std::max(main_members(session, problem),
-                              problem.observer.init < 1 ? pilot.members : 0),
+          .members = main_members(session, problem, pilot.members),
           .replicas = session.options().replicas.value_or(usual_replicas),
           .start = problem.observer.init};
 }
@@ -34,35 +49,25 @@ FixedPoint plan_after(const Session& session, const Problem& problem, const Rela
 Problem with_holdable_start(Problem problem) {
   double& init = problem.observer.init;
   if ((init > 0 || problem.observer.informs()) && problem.growth() > 1 + 1e-12)
-    init = std::max(init, 1e-3);
+    init = std::max(init, faintest_start);
   return problem;
 }
 
 }  // namespace
 
-Relaxation run_pilot(Session& session, const Problem& problem) {
-  const std::uint32_t members =
-      std::max({std::min(8192U, main_members(session, problem) / pilot_ratio),
-                fewest_members(problem), members_for_start(problem.observer.init)});
-  // A model in a field cannot be steered, so its runs may go on for longer instead.
-  Relaxation pilot = relax(session, problem, static_cast<std::uint32_t>(whole_chunks(members)),
-                           problem.facts.biased ? 16384 : 1024);
-  // Near the edge of its basin, noise sends the replicas of a weak start both ways.
-  for (int tries = 0; tries < 2 && pilot.verdict == Verdict::slow && problem.observer.init < 1 &&
-                      pilot.members <= 1 << 14;
-       ++tries) {
-    const Relaxation larger = relax(session, problem, (tries == 0 ? 8 : 64) * pilot.members, 128);
-    if (larger.verdict != Verdict::slow) pilot = larger;
-  }
-  const double order = pilot.means[kernels::column::order].value;
-  if (!problem.informs() && (problem.extinct() || problem.observer.init == 0)) {
-    pilot.verdict = Verdict::vanished;
-  }
+Relaxation run_pilot(Session& session, const Problem& problem, std::uint32_t generations) {
+  const bool steerable = !problem.facts.biased;
+  Relaxation pilot = relax(session, problem, pilot_members(session, problem), generations);
+  if (!problem.informs() && (problem.extinct() || problem.observer.init == 0))
+    pilot.order.verdict = Verdict::vanished;
+  pilot = persist(session, problem, pilot, &Relaxation::order,
+                  (steerable ? brief_effort : long_effort) * first_generations / generations,
+                  steerable ? brief_run : long_run);
   // Steering sizes its own populations.
-  if (pilot.verdict == Verdict::settled && !problem.informs() &&
-      session.backend() == Backend::reference &&
+  const double order = pilot.means[kernels::column::order].value;
+  if (pilot.order.verdict == Verdict::settled && !problem.informs() &&
       2 * pilot.members < least_members(session.backend(), problem, order)) {
-    pilot.verdict = Verdict::slow;
+    pilot.order.verdict = Verdict::slow;
   }
   return pilot;
 }
@@ -85,33 +90,30 @@ Means measure(Session& session, const Problem& problem, const Relaxation& pilot,
       large.error = small.error * std::sqrt(usual_replicas / (ratio * plan.replicas));
     }
     if (ratio < 2) continue;
-    large = {large.value + (large.value - small.value) / (ratio - 1),
-             std::hypot(ratio * large.error, small.error) / (ratio - 1)};
+    const double bias = (small.value - large.value) / (ratio - 1);
+    large = {
+        large.value - bias,
+        std::hypot(std::hypot(ratio * large.error, small.error) / (ratio - 1), bias_doubt * bias)};
   }
   return means;
 }
 
 /// These two vanish as a power of Ψ between ½ and 1, which no polynomial extrapolates.
 void bracket_faint(const Outline& outline, Means& means) {
-  const std::vector<OutlinePoint> held = outline.held_points();
-  if (held.empty()) return;
-  const OutlinePoint& known = held.front();
+  const auto known = std::ranges::find_if(outline.points(), [](const OutlinePoint& point) {
+    return point.sound && point.abscissa > 0;
+  });
+  if (known == outline.points().end()) return;
+  const double unit = known->means[kernels::column::order].value;
   const Estimate order = means[kernels::column::order];
-  const double most = (std::max(0.0, order.value) + order.error) / known.order;
-  const double least = std::max(0.0, order.value - order.error) / known.order;
+  const double most = (std::max(0.0, order.value) + order.error) / unit;
+  const double least = std::max(0.0, order.value - order.error) / unit;
   const double high = std::max(most, std::sqrt(most));
   const double low = std::min(least, std::sqrt(least));
   for (const int field : {column_of(observable::tv), column_of(observable::advantage)}) {
-    const double scale = known.means[field].value;
+    const double scale = known->means[field].value;
     means[field] = {scale * (high + low) / 2, scale * (high - low) / 2};
   }
-}
-
-/// A partly informed start cannot cross an unstable stretch of the branch above the pilot's Ψ.
-Solvability decide_from(Outline& outline, const Relaxation& pilot) {
-  if (outline.branch().informed() < 1)
-    outline.cut_at_barrier(pilot.means[kernels::column::order].value);
-  return decide_solvability(outline);
 }
 
 /// Very faint side information gives a fixed point below the outline's lowest Ψ. A blank start ends
@@ -125,20 +127,20 @@ void find_from_below(Session& session, Problem problem, FixedPoint& result) {
   // Rare reveals are too erratic to look stationary, but the recursion is linear and its rate
   // known.
   const bool relaxed = std::pow(problem.growth(), pilot.generations / 2) < 1e-3;
-  if (pilot.verdict != Verdict::settled && !relaxed) result.status = Status::not_converged;
+  if (!pilot.order.clear() && !relaxed) result.status = Status::not_converged;
 }
 
 void find_by_steering(Session& session, const Problem& problem, const Relaxation& pilot,
                       FixedPoint& result) {
   result.method = Method::steered;
   const Branch branch(session, problem, selection_axis());
-  Outline outline(branch);
-  const Solvability solvability = decide_from(outline, pilot);
-  if (solvability.verdict == Solvability::Verdict::unknown) {
+  Outline outline = selection_outline(branch);
+  const Solvability solvability = decide_solvability(branch, outline);
+  if (solvability.solvable == Answer::not_yet && !solvability.faint) {
     result.status = Status::not_converged;
     return;
   }
-  if (solvability.verdict == Solvability::Verdict::unsolvable) {
+  if (solvability.solvable == Answer::no) {
     if (problem.observer.informs()) {
       find_from_below(session, problem, result);
       return;
@@ -146,22 +148,27 @@ void find_by_steering(Session& session, const Problem& problem, const Relaxation
     result.start = 0;
     // The errors are half of what the largest fixed point that could have been missed would show.
     result.means.resize(pilot.means.size());
-    for (const OutlinePoint& point : outline.points()) {
-      if (point.order != solvability.blind_below) continue;
-      for (std::size_t f = 0; f < point.means.size(); ++f) {
-        result.means[f].error = std::abs(point.means[f].value) / 2;
-      }
-    }
+    for (std::size_t f = 0; f < solvability.unseen.size(); ++f)
+      result.means[f].error = std::abs(solvability.unseen[f].value) / 2;
     return;
   }
-  const Located found = locate_fixed_point(branch, solvability);
+  if (problem.observer.init < 1 && !solvability.lower && !problem.unstable()) {
+    Problem informed = problem;
+    informed.observer.init = 1;
+    result = find_fixed_point(session, informed);
+    return;
+  }
+  const Located found = locate_fixed_point(branch, outline, solvability);
   result.informed = true;
   result.means = found.means;
   if (found.outcome == Located::Outcome::found) return;
   // Just past a continuous onset, the fixed point is below any window that can be held.
-  const bool faint = found.outcome == Located::Outcome::outside && problem.unstable() &&
-                     found.means[kernels::column::order].value < found.window.center;
+  const bool faint = found.outcome == Located::Outcome::outside &&
+                     (problem.unstable() || problem.informs() || solvability.faint) &&
+                     found.abscissa < found.window.center;
   if (faint) {
+    Estimate& order = result.means[kernels::column::order];
+    order.value = std::max(0.0, order.value);
     if (problem.reconstruction()) bracket_faint(outline, result.means);
     return;
   }
@@ -173,11 +180,18 @@ void find_by_steering(Session& session, const Problem& problem, const Relaxation
 void settle_frozen(Session& session, const Problem& problem, const Relaxation& pilot,
                    FixedPoint& result) {
   Estimate& frozen = result.means[column_of(observable::frozen)];
-  if (pilot.frozen == Verdict::settled || problem.facts.all_or_nothing) return;
-  if (problem.observer.reveal > 0 && (!problem.facts.hard || frozen.value < 1e-3)) return;
-  const Relaxation run = relax_frozen(session, problem, pilot);
-  frozen = run.frozen == Verdict::vanished ? Estimate{} : run.means[column_of(observable::frozen)];
-  if (run.frozen == Verdict::slow) result.status = Status::not_converged;
+  // If every informed member is frozen, the two are one quantity.
+  const double soft = pilot.means[kernels::column::order].value -
+                      problem.facts.max_order * pilot.means[column_of(observable::frozen)].value;
+  if (pilot.frozen.verdict == Verdict::settled ||
+      (frozen.value > 0 && std::abs(soft) < pilot.means[kernels::column::order].error + resolution))
+    return;
+  if (problem.observer.reveal > 0 && (!problem.facts.hard || frozen.value < faintest_start)) return;
+  const Relaxation run = persist(session, problem, pilot, &Relaxation::frozen,
+                                 frozen_updates / pilot.members / pilot.generations, long_run);
+  frozen = run.frozen.verdict == Verdict::vanished ? Estimate{}
+                                                   : run.means[column_of(observable::frozen)];
+  if (!run.frozen.clear()) result.status = Status::not_converged;
 }
 
 }  // namespace
@@ -185,8 +199,10 @@ void settle_frozen(Session& session, const Problem& problem, const Relaxation& p
 Key main_run_key(const Problem& problem) { return problem.key.with("main"); }
 
 Means settled_fields(Session& session, const Problem& problem) {
-  const Relaxation pilot = run_pilot(session, problem);
-  if (pilot.verdict != Verdict::settled) return {};
+  Relaxation pilot = relax(session, problem, pilot_members(session, problem), first_generations);
+  if (pilot.order.verdict == Verdict::slow)
+    pilot = persist(session, problem, pilot, &Relaxation::order, growth_step, brief_run);
+  if (pilot.order.verdict != Verdict::settled) return {};
   return measure(session, problem, pilot, plan_after(session, problem, pilot));
 }
 
@@ -194,18 +210,19 @@ namespace {
 
 FixedPoint follow_pilot(Session& session, const Problem& problem, const Relaxation& pilot) {
   FixedPoint result = plan_after(session, problem, pilot);
-  if (pilot.verdict == Verdict::vanished) {
+  if (pilot.order.verdict == Verdict::vanished) {
     result.start = 0;
     result.means.resize(pilot.means.size());
-  } else if (pilot.verdict == Verdict::settled) {
+  } else if (pilot.order.verdict == Verdict::settled) {
     result.informed = true;
     result.means = measure(session, problem, pilot, result);
     result.smaller = pilot.means;
-    // All the pilot's replicas reached one fixed point. Larger ones that left its basin must not be
-    // averaged in.
-    const auto error = [](const Means& means) { return means[kernels::column::order].error; };
-    if (problem.observer.init < 1 && error(result.means) > 10 * error(pilot.means) + 1e-6)
-      result.means = pilot.means;
+    // A population that the user chose may be too small to stay where the pilot did.
+    const Estimate order = result.means[kernels::column::order];
+    const double gap = order.value - pilot.means[kernels::column::order].value;
+    if (!are_together(problem, order.value, std::hypot(gap, order.error),
+                      std::min(pilot.members, result.members)))
+      result.status = Status::not_converged;
   } else if (problem.facts.biased) {
     result.informed = true;
     result.means = pilot.means;
@@ -226,7 +243,8 @@ FixedPoint follow_pilot(Session& session, const Problem& problem, const Relaxati
       result.status = Status::not_converged;
   }
 
-  if (problem.reconstruction() && result.informed && !result.means.empty()) {
+  if (problem.reconstruction() && result.informed && !result.means.empty() &&
+      result.start == problem.observer.init) {
     settle_frozen(session, problem, pilot, result);
     if (!is_healthy(result.means, problem)) result.status = Status::not_converged;
   }
@@ -236,7 +254,7 @@ FixedPoint follow_pilot(Session& session, const Problem& problem, const Relaxati
 }  // namespace
 
 FixedPoint find_fixed_point(Session& session, const Problem& given) {
-  const Problem problem = with_holdable_start(given);
+  const Problem problem = with_holdable_start(allowed_facts(session.options(), given));
   const Relaxation pilot = run_pilot(session, problem);
   const Estimate order = pilot.means[kernels::column::order];
   session.show(order, INFINITY);
@@ -248,16 +266,16 @@ FixedPoint find_fixed_point(Session& session, const Problem& given) {
   }
 }
 
-std::optional<bool> is_solvable(Session& session, const Problem& problem) {
-  if (problem.observer.init == 0) return problem.unstable();
-  if (problem.unstable() || problem.extinct()) return problem.unstable();
-  const Relaxation pilot = run_pilot(session, problem);
-  if (pilot.verdict != Verdict::slow) return pilot.verdict == Verdict::settled;
+Answer is_solvable(Session& session, const Problem& problem) {
+  if (problem.observer.init == 0 || problem.unstable() || problem.extinct())
+    return problem.unstable() ? Answer::yes : Answer::no;
+  // Far from a threshold, a short run tells.
+  const Relaxation pilot = run_pilot(session, problem, first_generations / 4);
+  if (pilot.order.clear())
+    return pilot.order.verdict == Verdict::settled ? Answer::yes : Answer::no;
   const Branch branch(session, problem, selection_axis());
-  Outline outline(branch);
-  const Solvability::Verdict verdict = decide_from(outline, pilot).verdict;
-  if (verdict == Solvability::Verdict::unknown) return std::nullopt;
-  return verdict == Solvability::Verdict::solvable;
+  Outline outline = selection_outline(branch);
+  return decide_solvability(branch, outline).solvable;
 }
 
 }  // namespace cavity

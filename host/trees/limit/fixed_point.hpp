@@ -27,14 +27,17 @@ struct FixedPoint {
 
 FixedPoint find_fixed_point(Session& session, const Problem& given);
 
+inline constexpr std::uint32_t first_generations = 128;
+
 /// The small runs with which that starts.
-Relaxation run_pilot(Session& session, const Problem& problem);
+Relaxation run_pilot(Session& session, const Problem& problem,
+                     std::uint32_t generations = first_generations);
 
 /// The limit if plain iteration soon finds it, and else nothing. The frozen fraction may lag.
 Means settled_fields(Session& session, const Problem& problem);
 
-/// Whether the limit is informed, without measuring it. Empty if too close to tell.
-std::optional<bool> is_solvable(Session& session, const Problem& problem);
+/// Whether the limit is informed, without measuring it.
+Answer is_solvable(Session& session, const Problem& problem);
 
 /// The key of the runs that are reported on.
 Key main_run_key(const Problem& problem);

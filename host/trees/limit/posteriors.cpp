@@ -13,9 +13,14 @@ Task final_task(Session& session, const Problem& problem, const FixedPoint& foun
   task.job.informed = found.start;
   if (found.method != Method::steered || found.means.empty()) return task;
   const double order = found.means[kernels::column::order].value;
-  if (order > 0)
-    return Branch(session, problem, selection_axis()).hold(order, 0, found.members, schedule, key);
-  return task;
+  if (order <= 0) return task;
+  const Branch branch(session, problem, selection_axis());
+
+  return branch.hold({.abscissa = branch.abscissa(order),
+                      .members = found.members,
+                      .length = found.generations,
+                      .start = 0,
+                      .key = key});
 }
 
 }  // namespace

@@ -65,7 +65,8 @@ bool BranchFinder::measure_instability(Session& session) {
       return std::min(0.7 * wanted_error(options_, variation_.parameter(), value.value),
                       2 * usual_error(variation_.parameter(), value.value));
     };
-    measured_ = RootFinder(unobserved(point_), options_, Kind::spin_glass).find(session, tolerance);
+    measured_ =
+        RootFinder(unobserved(point_), options_, Kind::spin_glass).find_first(session, tolerance);
     if (measured_->threshold && !variation_.is_integer())
       variation_.set_linear(measured_->threshold->value);
   }
@@ -84,58 +85,65 @@ std::optional<double> BranchFinder::linear() const {
   return reached ? variation_.linear() : std::nullopt;
 }
 
-Crossing BranchFinder::exact_onset() const {
-  const std::optional<ExactOnset> onset = variation_.exact_onset()();
-  const bool jumps = onset && onset->order > 0;
-  const std::optional<double> knob = jumps ? onset->control : variation_.linear();
-  if (!onset || !knob) return Crossing::none();
-  return {jumps ? Transition::discontinuous : Transition::continuous, Status::ok,
-          Estimate{*knob, 0}, exact_means({{thermal::order, onset->order}})};
-}
-
-/// Outlining a branch at degrees this large would take hours, to find nothing.
-bool BranchFinder::beyond_largest_degree(Session& session, const Axis& axis) const {
-  const bool blind = problem().facts.never_solvable ||
-                     (problem().rule_axis && problem().control == problem().rule_axis->origin);
-  return blind || (!axis.reaches_linear() && !Branch(session, problem(), axis).survives());
+std::vector<Crossing> BranchFinder::exact_crossings() {
+  const ExactBranch branch = variation_.exact_branch()();
+  exact_points_.clear();
+  for (const auto& [control, order] : branch.points) {
+    if (const auto value = variation_.express(Estimate{control, 0}))
+      exact_points_.push_back({order, *value});
+  }
+  std::vector<Crossing> found;
+  for (const auto& [control, order] : branch.onsets) {
+    found.push_back({order > 0 ? Transition::discontinuous : Transition::continuous, Status::ok,
+                     Estimate{control, 0}, exact_means({{thermal::order, order}})});
+  }
+  return found.empty() ? std::vector{Crossing::none()} : found;
 }
 
 std::vector<Crossing> BranchFinder::crossings(Session& session, Kind kind) {
-  if (variation_.exact_onset()) return {exact_onset()};
+  if (variation_.exact_branch()) return exact_crossings();
   if (kind == Kind::kesten_stigum) {
     const std::optional<double> knob = linear();
-    return {knob ? Crossing{Transition::continuous, Status::ok, Estimate{*knob, 0}}
-                 : Crossing::none()};
+    if (knob) return {{Transition::unexamined, Status::ok, Estimate{*knob, 0}}};
+    // More children than are allowed would make up for any loss.
+    const bool ahead =
+        variation_.is_integer() && variation_.ladder().once && problem().facts.transmission > 0;
+    return {ahead ? Crossing{} : Crossing::none()};
   }
-  if (kind == Kind::rigidity) return {rigidity_crossing(session, variation_)};
-  if (problem().facts.never_solvable && variation_.name() != "q" && !problem().observer.informs())
+  if (kind == Kind::rigidity) return rigidity_crossings(session, variation_);
+  if (variation_.blind() && !problem().observer.informs()) return {Crossing::none()};
+  if (variation_.is_integer()) return integer_crossings(session, variation_, kind);
+  if (!variation_.parameter().of_ensemble && problem().extinct() && !problem().informs())
     return {Crossing::none()};
-  if (variation_.is_integer()) {
-    IntegerAxis axis = variation_.integer_axis();
-    axis.problem_at = [&, plain = axis.problem_at](int value) {
-      Problem problem = plain(value);
-      // If the priors diverge, the point lies beyond the linear instability.
-      if (!calibrate(session, variation_.point_at(value), problem)) problem.facts.transmission = 1;
-      return problem;
-    };
-    return {integer_crossing(session, axis, kind)};
-  }
-  const Axis axis = variation_.axis();
-  if (axis.knob == kernels::Knob::degree ? beyond_largest_degree(session, axis)
-                                         : problem().extinct()) {
-    return {Crossing::none()};
-  }
   if (!transitions_) {
-    transitions_.emplace(session, problem(), axis, [this, &session](const Estimate& knob) {
-      const std::optional<Estimate> value = variation_.express(knob);
-      if (value && value->error > 0)
-        session.show(*value, wanted_error(options_, variation_.parameter(), value->value));
-      return variation_.tolerance(knob.value);
-    });
+    Problem steered = allowed_facts(options_.run, problem());
+    if (steered.family == Family::custom) {
+      Problem strong = with_knob(steered, variation_.axis().knob,
+                                 variation_.parameter().of_ensemble ? 1 : variation_.axis().limit);
+      calibrate(session, point_, strong);
+      steered.facts.biased = strong.facts.biased;
+    }
+    Axis axis = variation_.axis();
+    // Far past their instability, carried priors have no fixed point.
+    if (steered.carried() && axis.reaches_linear())
+      axis.limit =
+          std::lerp(axis.origin, axis.limit,
+                    std::min(1.0, 1.25 * (axis.top() - axis.origin) / (axis.limit - axis.origin)));
+    if (!options_.run.shortcuts && !steered.carried()) axis.linear.reset();
+    transitions_.emplace(
+        session, steered, axis,
+        [this, &session](const Estimate& knob) {
+          const std::optional<Estimate> value = variation_.express(knob);
+          if (value && value->error > 0)
+            session.show(*value, wanted_error(options_, variation_.parameter(), value->value));
+          return variation_.tolerance(knob.value);
+        },
+        measured_ && measured_->threshold
+            ? measured_->threshold->error / variation_.derivative(axis.top())
+            : 0);
   }
-  if (kind == Kind::condensation) return {transitions_->condensation()};
-  if (!onsets_) onsets_ = transitions_->crossings();
-  return *onsets_;
+  return kind == Kind::condensation ? std::vector{transitions_->condensation()}
+                                    : transitions_->crossings();
 }
 
 Threshold BranchFinder::to_result(const Crossing& crossing, Kind kind) const {
@@ -145,6 +153,12 @@ Threshold BranchFinder::to_result(const Crossing& crossing, Kind kind) const {
   if (crossing.value) row.threshold = variation_.express(*crossing.value);
   // At ε = 1, β is infinite.
   if (crossing.value && !row.threshold) row.transition = Transition::none;
+  if (crossing.searched || !row.threshold) {
+    const Ladder ladder = variation_.is_integer() ? variation_.ladder() : Ladder();
+    std::tie(row.searched_from, row.searched_to) = crossing.searched.value_or(
+        variation_.is_integer() ? std::pair(ladder.values.front(), ladder.values.back())
+                                : variation_.range());
+  }
   const Observables there = to_observables(crossing.means, problem());
   row.psi = there.psi;
   row.information = there.information;
@@ -164,11 +178,14 @@ Threshold BranchFinder::to_result(const Crossing& crossing, Kind kind) const {
     if (measured_->status != Status::ok) row.status = measured_->status;
   }
   if (!is_healthy(crossing.means, problem())) row.status = Status::not_converged;
+  row.branch = exact_points_;
   if (kind == Kind::kesten_stigum || kind == Kind::rigidity || !transitions_) return row;
   if (kind == Kind::condensation && row.complexity) row.complexity = Estimate{};
-  for (const OutlinePoint& point : transitions_->outline().held_points()) {
+  for (const OutlinePoint& point : transitions_->outline().points()) {
+    if (!point.sound || point.means.empty()) continue;
     const Estimate knob{point.means[kernels::column::knob].value, point.strength.error};
-    if (const auto value = variation_.express(knob)) row.branch.push_back({point.order, *value});
+    if (const auto value = variation_.express(knob))
+      row.branch.push_back({point.means[kernels::column::order].value, *value});
   }
   return row;
 }

@@ -23,8 +23,7 @@ class BranchFinder {
   /// False if the search for it failed.
   bool measure_instability(Session& session);
   [[nodiscard]] std::optional<double> linear() const;
-  [[nodiscard]] Crossing exact_onset() const;
-  bool beyond_largest_degree(Session& session, const Axis& axis) const;
+  std::vector<Crossing> exact_crossings();
   std::vector<Crossing> crossings(Session& session, Kind kind);
   [[nodiscard]] Threshold to_result(const Crossing& crossing, Kind kind) const;
 
@@ -34,7 +33,7 @@ class BranchFinder {
   /// Where members carry their priors, the linear instability is the spin-glass one of those.
   std::optional<Threshold> measured_;
   std::optional<Transitions> transitions_;
-  std::optional<std::vector<Crossing>> onsets_;
+  std::vector<BranchPoint> exact_points_;
 };
 
 }  // namespace cavity

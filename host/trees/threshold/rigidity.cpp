@@ -15,19 +15,28 @@ using enum Freezing::Verdict;
 /// The frozen fraction leaves a fold as the square root of the distance, and 0 in proportion to it.
 constexpr double least_jump = 0.01;
 
-Crossing along_integers(Session& session, const IntegerAxis& axis) {
-  bool certain = true;
-  const auto rigid = [&](int value) {
-    const Freezing::Verdict verdict = evolve_supports(axis.problem_at(value)).verdict;
-    certain = certain && verdict != undecided;
-    return verdict == persists;
+/// Whether enough children are known to freeze their parent.
+bool must_freeze(const Problem& problem) {
+  return problem.facts.hard && problem.family == Family::symmetric && !problem.facts.never_solvable;
+}
+
+std::vector<Crossing> along_integers(Session& session, const Variation& variation) {
+  const auto look = [&](Rung& rung) {
+    const Freezing::Verdict verdict = evolve_supports(variation.problem_at(rung.abscissa)).verdict;
+    rung.decide(verdict == undecided  ? Answer::not_yet
+                : verdict == persists ? Answer::yes
+                                      : Answer::no);
   };
-  const std::optional<int> value = first_change(axis, rigid);
-  if (!value) return certain ? Crossing::none() : Crossing{};
-  const Problem problem = axis.problem_at(rigid(*value) ? *value : *value - 1);
-  return {Transition::discontinuous, certain ? Status::ok : Status::not_converged,
-          Estimate{1.0 * *value, certain ? 0.0 : 1.0}, settled_fields(session, problem),
-          Estimate{evolve_supports(problem).frozen, 0}};
+  Ladder ladder = variation.ladder();
+  ladder.exists = ladder.once && must_freeze(variation.problem());
+  return scan_ladder(nullptr, ladder, look, [&](const Rung& /*before*/, const Rung& past) {
+    const Problem problem = variation.problem_at(past.abscissa);
+    return Crossing{Transition::discontinuous,
+                    Status::ok,
+                    {},
+                    settled_fields(session, problem),
+                    Estimate{evolve_supports(problem).frozen, 0}};
+  });
 }
 
 Crossing along_degree(Session& session, const Variation& variation) {
@@ -36,7 +45,7 @@ Crossing along_degree(Session& session, const Variation& variation) {
   };
   double high = 0.75;
   while (evolve_supports(problem_at(high)).verdict != persists) {
-    if (high == max_degree) return Crossing::none();
+    if (high == max_degree) return must_freeze(variation.problem()) ? Crossing{} : Crossing::none();
     high = std::min<double>(2 * high, max_degree);
   }
   // Between the last mean that surely thaws and the first that surely persists, nothing is known.
@@ -63,7 +72,7 @@ Crossing along_degree(Session& session, const Variation& variation) {
   const Status status =
       value.error <= variation.tolerance(high) ? Status::ok : Status::not_converged;
   const bool jumps = frozen > least_jump;
-  // Where all that is known is frozen, the fixed point is marginal, and no run would settle on it.
+  // A fold of the frozen fraction may be one of the whole law, on which no run would settle.
   const Means means = variation.problem().facts.all_or_nothing
                           ? Means()
                           : settled_fields(session, problem_at(high));
@@ -73,11 +82,11 @@ Crossing along_degree(Session& session, const Variation& variation) {
 
 }  // namespace
 
-Crossing rigidity_crossing(Session& session, const Variation& variation) {
-  if (variation.is_integer()) return along_integers(session, variation.integer_axis());
+std::vector<Crossing> rigidity_crossings(Session& session, const Variation& variation) {
+  if (variation.is_integer()) return along_integers(session, variation);
   // No model's own parameter rules more states out, except at the very end of its range.
-  if (variation.axis().knob == kernels::Knob::rule) return Crossing::none();
-  return along_degree(session, variation);
+  if (variation.axis().knob == kernels::Knob::rule) return {Crossing::none()};
+  return {along_degree(session, variation)};
 }
 
 }  // namespace cavity

@@ -16,10 +16,9 @@ RootFinder::RootFinder(Point point, ThresholdOptions options, Kind kind)
       options_(std::move(options)),
       kind_(kind),
       parameter_(&varied_parameter(point_, options_, false)) {
-  const bool whole = parameter_->type == Parameter::Type::integer;
   const Criterion built = criterion();
-  problem_ = built.at(whole ? parameter_->low : ladder().front()).front().problem;
-  if (!whole) built.at(ladder().back());
+  problem_ = built.at(ladder().values.front()).front().problem;
+  if (!ladder().whole) built.at(ladder().values.back());
 }
 
 Threshold RootFinder::unanswered() const {
@@ -30,7 +29,9 @@ Criterion RootFinder::criterion() const {
   const auto at = [this](double value, const Approach& approach) {
     Point point = point_;
     point.set(parameter_->name, value);
-    if (kind_ != Kind::satisfiability) return make_equilibrium(point, approach, options_.run.seed);
+    if (kind_ != Kind::satisfiability)
+      return make_equilibrium(point, approach, options_.run.seed,
+                              parameter_->monotonic ? "" : parameter_->name);
     Equilibrium survey{make_survey(point, options_.run.seed)};
     // On chains of implications, warnings and contradictions appear together.
     if (survey.problem.facts.transmission > 0)
@@ -56,9 +57,15 @@ Criterion RootFinder::criterion() const {
           [](std::span<const Means> means) { return stability_of(means[0]).value - 1; }, 16};
 }
 
-std::vector<double> RootFinder::ladder() const {
-  if (parameter_->search != nullptr) return parameter_->search(point_);
-  return geometric(std::max(parameter_->low, 0x1p-15), parameter_->high);
+Ladder RootFinder::ladder() const {
+  // No further constraint makes a formula satisfiable again.
+  const bool once = kind_ == Kind::satisfiability && parameter_->of_ensemble;
+  if (parameter_->type == Parameter::Type::integer) return whole_ladder(*parameter_, once);
+  return {.values = parameter_->search != nullptr
+                        ? parameter_->search(point_)
+                        : geometric(std::max(parameter_->low, 0x1p-15), parameter_->high),
+          .once = once,
+          .exists = once};
 }
 
 Tolerance RootFinder::usual_tolerance(Session& session) const {
@@ -69,34 +76,57 @@ Tolerance RootFinder::usual_tolerance(Session& session) const {
   };
 }
 
-Threshold RootFinder::find(Session& session) const {
-  return find(session, usual_tolerance(session));
+std::vector<Threshold> RootFinder::find(Session& session) const {
+  std::vector<Threshold> rows;
+  for (const Crossing& crossing :
+       find_roots(session, criterion(), ladder(), usual_tolerance(session))) {
+    rows.push_back(to_result(crossing));
+    if (kind_ == Kind::spin_glass && !crossing.means.empty())
+      name_solution(session, crossing, rows.back());
+  }
+  return rows;
 }
 
-Threshold RootFinder::find(Session& session, const Tolerance& tolerance) const {
-  if (parameter_->type == Parameter::Type::integer)
-    return to_result(find_integer_root(session, criterion(), integer_range(*parameter_)));
-  return to_result(find_root(session, criterion(), ladder(), tolerance));
+Threshold RootFinder::find_first(Session& session, const Tolerance& tolerance) const {
+  Ladder values = ladder();
+  values.once = true;
+  return to_result(find_roots(session, criterion(), values, tolerance).front());
+}
+
+void RootFinder::name_solution(Session& session, const Crossing& crossing, Threshold& row) const {
+  Point point = point_;
+  point.set(parameter_->name, crossing.value.value_or(Estimate{}).value);
+  const bool symmetric = !make_equilibrium(point, {}, 0).uninformed.empty() ||
+                         point.get("field").value_or(0) + point.get("random-field").value_or(0) +
+                                 point.get("fugacity").value_or(0) ==
+                             0;
+  row.solution = symmetric ? "symmetric" : "polarized";
+  row.in_equilibrium = is_equilibrium(session, point);
 }
 
 Threshold RootFinder::find_beyond(Session& session, const Threshold& spinodal) const {
   Threshold row = unanswered();
   row.status = spinodal.status;
   row.transition = spinodal.transition;
+  row.searched_from = spinodal.searched_from;
+  row.searched_to = spinodal.searched_to;
   if (!spinodal.threshold) return row;
   if (spinodal.transition != Transition::discontinuous) {
     row.threshold = spinodal.threshold;
     return row;
   }
+  const double end = ladder().values.back();
   // The Ising state against the field never has the greater free entropy.
-  if (point_.get("q").value_or(2) == 2) return to_result(Crossing::none());
-  const auto [first, error] = *spinodal.threshold;
-  const double room = ladder().back() - first;
-  std::vector<double> values =
-      geometric(std::max(std::abs(first) * (error > 0 ? 1e-4 : 1e-9), 3 * error), std::abs(room));
-  for (double& value : values) value = first + std::copysign(value, room);
-  values.back() = ladder().back();
-  return to_result(find_root(session, criterion(), values, usual_tolerance(session)));
+  Crossing found = Crossing::none();
+  if (point_.get("q").value_or(2) > 2) {
+    Criterion ordered = criterion();
+    ordered.least_order = spinodal.psi.value_or(Estimate{}).value;
+    found = find_roots(session, ordered, ladder_beyond(spinodal.threshold->value, end),
+                       usual_tolerance(session))
+                .front();
+  }
+  if (!found.value) found.searched = std::minmax(ladder().values.front(), end);
+  return to_result(found);
 }
 
 Threshold RootFinder::to_result(const Crossing& crossing) const {
@@ -104,11 +134,13 @@ Threshold RootFinder::to_result(const Crossing& crossing) const {
   row.status = crossing.status;
   row.transition = crossing.transition;
   row.threshold = crossing.value;
-  if (!crossing.value) return row;
+  if (crossing.searched) std::tie(row.searched_from, row.searched_to) = *crossing.searched;
+  if (crossing.means.empty()) return row;
   const bool chains = problem_.facts.transmission > 0;
   const bool jumps = kind_ == Kind::coexistence || (kind_ == Kind::satisfiability && !chains) ||
                      (kind_ == Kind::ferromagnetic && point_.get("q") > 2);
-  row.transition = jumps ? Transition::discontinuous : Transition::continuous;
+  if (kind_ != Kind::spin_glass)
+    row.transition = jumps ? Transition::discontinuous : Transition::continuous;
   const Estimate order = crossing.means[kernels::column::order];
   if (kind_ == Kind::coexistence) row.psi = order;
   if (kind_ == Kind::satisfiability && !chains) {

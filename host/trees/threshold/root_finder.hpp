@@ -2,7 +2,7 @@
 // between two free entropies.
 #pragma once
 
-#include "host/trees/threshold/crossing.hpp"
+#include "host/trees/threshold/root.hpp"
 
 namespace cavity {
 
@@ -15,17 +15,18 @@ class RootFinder {
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] Threshold unanswered() const;
 
-  Threshold find(Session& session) const;
+  std::vector<Threshold> find(Session& session) const;
   /// For `coexistence`, which lies past the spinodal.
   Threshold find_beyond(Session& session, const Threshold& spinodal) const;
-  /// With another tolerance than the user's.
-  Threshold find(Session& session, const Tolerance& tolerance) const;
+  /// Only the first, and with another tolerance than the user's.
+  Threshold find_first(Session& session, const Tolerance& tolerance) const;
 
  private:
   [[nodiscard]] Criterion criterion() const;
-  [[nodiscard]] std::vector<double> ladder() const;
+  [[nodiscard]] Ladder ladder() const;
   [[nodiscard]] Tolerance usual_tolerance(Session& session) const;
   [[nodiscard]] Threshold to_result(const Crossing& crossing) const;
+  void name_solution(Session& session, const Crossing& crossing, Threshold& row) const;
 
   Point point_;
   ThresholdOptions options_;

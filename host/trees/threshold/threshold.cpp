@@ -44,7 +44,7 @@ class Finder {
 
   std::vector<Threshold> find(Session& session, Kind kind) {
     if (!has_root(kind)) return branches_.at(aim_of(kind)).find(session, kind);
-    if (kind != Kind::coexistence) return {roots_.at(kind).find(session)};
+    if (kind != Kind::coexistence) return roots_.at(kind).find(session);
     // Coexistence lies past the spinodal, where the ordered solution first exists.
     return {roots_.at(kind).find_beyond(
         session, branches_.at(aim_of(kind)).find(session, Kind::spinodal).back())};

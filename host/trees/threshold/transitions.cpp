@@ -2,165 +2,172 @@
 
 #include <algorithm>
 
-#include "host/trees/limit/fixed_point.hpp"
-#include "host/trees/threshold/crossing.hpp"
+#include "host/trees/threshold/root.hpp"
 
 namespace cavity {
 namespace {
 
-using Onset = Shape::Onset;
-using Outcome = Located::Outcome;
 namespace column = kernels::column;
 namespace observable = kernels::observable;
 
 constexpr int complexity = column_of(observable::complexity);
+/// Below this share of the largest order, the complexity at a fold is far below its own noise.
+constexpr double weak_fold = 0.3;
 
-Shape classify_along_axis(Outline& outline, const Tolerance& tolerance) {
-  const Axis& axis = outline.branch().axis();
-  std::optional<double> linear;
-  if (axis.reaches_linear()) linear = axis.sign() * axis.top();
-  return classify(outline, linear, tolerance({axis.top(), 0}));
+std::optional<Estimate> linear_of(const Problem& problem, const Axis& axis, double error) {
+  const bool known = axis.reaches_linear() && !problem.informs();
+  return known ? std::optional(Estimate{axis.top(), error}) : std::nullopt;
 }
 
 }  // namespace
 
 Transitions::Transitions(Session& session, const Problem& problem, const Axis& axis,
-                         Tolerance tolerance)
+                         Tolerance tolerance, double linear_error)
     : tolerance_(std::move(tolerance)),
       branch_(session, problem, axis),
-      outline_(branch_),
-      shape_(classify_along_axis(outline_, tolerance_)) {}
+      outline_(branch_.outline(linear_of(problem, axis, linear_error))),
+      turns_(find_turns(outline_, {tolerance_, {}, first_slope(problem)})) {}
 
-const Crossing& Transitions::onset() {
-  if (!onset_) onset_ = find_onset();
-  return *onset_;
+std::optional<Crossing> Transitions::departure() {
+  const std::vector<OutlinePoint>& points = outline_.points();
+  const Turn* turn = !turns_.empty() && turns_[0].first == 0 ? turns_.data() : nullptr;
+  const bool folds_back = std::ranges::any_of(turns_, [&](const Turn& one) {
+    return one.proved && points[one.fold].sound && (&one == turn || !points[0].sound) &&
+           points[one.fold].strength.value < points[0].strength.value;
+  });
+  if (branch_.problem().informs() || folds_back) return std::nullopt;
+  const std::size_t lowest = outline_.starts_at_zero() ? 1 : 0;
+  if (points.size() <= lowest || !points[lowest].sound ||
+      std::ranges::count_if(points, &Reading::sound) < 4) {
+    return onset_near_edge(branch_, tolerance_);
+  }
+  const std::optional<double> depth =
+      turn == nullptr
+          ? std::nullopt
+          : std::optional(turn->proved ? errors_needed(Outline::freedom) * points[1].strength.error
+                                       : turn->depth);
+  if (outline_.starts_at_zero()) return linear_onset(branch_, depth, tolerance_);
+  // No linear instability is known, so the branch is followed to order 0.
+  const double reach = std::max(Outline::spacing / 2, 8 * points[0].abscissa);
+  Crossing found = Crossing::at(locate(outline_.curve(), {.landmark = {Landmark::Type::intercept},
+                                                          .window = {0.55 * reach, 0.45 * reach},
+                                                          .tolerance = tolerance_,
+                                                          .key = Key().with("intercept")}));
+  found.transition = depth || !found.value ? Transition::undecided : Transition::continuous;
+  std::ranges::fill(found.means, Estimate{});
+  return found;
 }
 
-Crossing Transitions::find_onset() {
-  if (shape_.onset == Onset::continuous || shape_.onset == Onset::undecided) {
-    return linear_onset(shape_, branch_, branch_.axis().top(), 1, tolerance_);
+Crossing Transitions::jump_at(const Turn& turn) {
+  const OutlinePoint& lowest = outline_.points()[turn.fold];
+  if (!turn.proved) {
+    return {Transition::undecided, Status::not_converged,
+            Estimate{outline_.sign() * lowest.strength.value, turn.depth}};
   }
-  if (shape_.onset == Onset::fold) {
-    const Located fold = locate(branch_, fold_search(outline_, shape_.folds.front(), tolerance_));
-    if (fold.outcome != Outcome::clamped) return Crossing::at(fold);
-  }
-  return branch_.spans_axis() ? onset_near_edge(branch_, tolerance_) : Crossing{};
+  if (!lowest.sound) return {};
+  const Located fold = locate(outline_.curve(), fold_search(outline_, turn.fold, tolerance_));
+  const bool at_edge = fold.outcome == Located::Outcome::clamped && !branch_.problem().informs();
+  return at_edge ? onset_near_edge(branch_, tolerance_) : Crossing::at(fold);
 }
 
 std::vector<Crossing> Transitions::crossings() {
-  const double informed = branch_.informed();
+  if (crossings_) return *crossings_;
   std::vector<Crossing> found;
-  if (shape_.onset != Onset::absent && shape_.onset != Onset::fold) found.push_back(onset());
-  if (informed < 1 && shape_.onset == Onset::edge &&
-      onset().transition == Transition::discontinuous) {
-    found.back() = reach_from_weak_start(outline_, 0, 0, onset(), informed, tolerance_);
-  }
+  const auto add = [&](Crossing crossing, std::size_t first, std::size_t fold) {
+    if (branch_.problem().observer.init < 1 && crossing.transition == Transition::discontinuous)
+      crossing = reach_from_weak_start(branch_, outline_, first, fold, crossing, tolerance_);
+    // A jump at a weaker signal leaves behind what lies below it.
+    std::erase_if(found, [&](const Crossing& lower) {
+      return lower.value && crossing.value &&
+             outline_.sign() * lower.value->value >= outline_.sign() * crossing.value->value;
+    });
+    if (crossing.transition != Transition::none) found.push_back(std::move(crossing));
+  };
+  const std::optional<Crossing> onset = departure();
+  if (onset) add(*onset, 0, 0);
   std::size_t previous = 0;
-  for (const std::size_t fold : shape_.folds) {
-    const bool first = shape_.onset == Onset::fold && found.empty();
-    const Crossing crossing =
-        first ? onset() : Crossing::at(locate(branch_, fold_search(outline_, fold, tolerance_)));
-    found.push_back(informed < 1 ? reach_from_weak_start(outline_, previous, fold, crossing,
-                                                         informed, tolerance_)
-                                 : crossing);
-    previous = fold;
+  for (const Turn& turn : turns_) {
+    const OutlinePoint& lowest = outline_.points()[turn.fold];
+    const bool shallow =
+        !turn.proved && turn.depth <= tolerance_({outline_.sign() * lowest.strength.value, 0});
+    const bool told = onset && (onset->transition == Transition::discontinuous || !onset->value ||
+                                (turn.first == 0 && (!turn.proved || !lowest.sound)));
+    if (!shallow && !told && !lowest.clamped) add(jump_at(turn), previous, turn.fold);
+    if (turn.proved) previous = turn.fold;
   }
-  if (found.empty()) found.push_back(Crossing::none());
+  if (found.empty()) found.push_back(outline_.has_gaps() && !onset ? Crossing{} : Crossing::none());
+  crossings_ = found;
   return found;
 }
 
 Crossing Transitions::condensation() {
-  if (shape_.onset == Onset::fold) {
-    std::optional<Located> found = condense_by_equal_areas(shape_.folds.front());
-    if (!found || !found->exists()) found = condense_on_branch(shape_.folds.front());
-    if (found && found->exists()) return Crossing::at(*found);
-  }
+  const Crossing onset = crossings().front();
   // A fixed point that grows continuously from nothing has a negative complexity at once.
-  if (onset().transition != Transition::discontinuous) return onset();
-  return condense_near_edge();
+  if (onset.transition != Transition::discontinuous || !onset.value) return onset;
+  std::optional<Located> found = condense_by_equal_areas(onset);
+  if (!found || !found->exists()) found = condense_on_branch(onset);
+  if (found && found->exists()) return Crossing::at(*found);
+
+  // Far from the fold, or at the end of the range, the stable fixed point needs no steering.
+  const Axis& axis = branch_.axis();
+  const Criterion criterion{
+      .at =
+          [&](double value) {
+            return std::vector{Equilibrium{with_knob(branch_.problem(), axis.knob, value)}};
+          },
+      .excess = [](std::span<const Means> means) { return -means[0][complexity].value; },
+      .least_order = onset.means[column::order].value};
+  Crossing root = find_roots(branch_.session(), criterion,
+                             ladder_beyond(onset.value->value, axis.top()), tolerance_)
+                      .front();
+  if (root.value) root.transition = Transition::discontinuous;
+  root.searched.reset();
+  return root;
 }
 
-/// For a weak fold Σ is far below its own noise. But Σ is stationary at a fixed point, so along
-/// the branch dΣ = (∂Σ/∂knob) d(knob), and its zero follows from Maxwell's construction.
-std::optional<Located> Transitions::condense_by_equal_areas(std::size_t fold) {
-  const std::vector<OutlinePoint>& points = outline_.points();
-  const double top = branch_.problem().facts.max_order;
-  const double order = points[fold].order;
-  if (order > 0.3 * top || !branch_.axis().reaches_linear() || !points.front().held) {
+/// Σ is stationary at a fixed point, so along the branch dΣ = (∂Σ/∂knob) d(knob), and its zero
+/// follows from Maxwell's construction.
+std::optional<Located> Transitions::condense_by_equal_areas(const Crossing& fold) const {
+  const double order = fold.means[column::order].value;
+  const bool by_degree = branch_.axis().knob == kernels::Knob::degree;
+  if (order > weak_fold * branch_.problem().facts.max_order || !outline_.starts_at_zero() ||
+      !(by_degree || branch_.problem().facts.linear_matrix)) {
     return std::nullopt;
   }
-  const bool by_degree = branch_.axis().knob == kernels::Knob::degree;
-  if (!by_degree && !branch_.problem().facts.linear_matrix) return std::nullopt;
   const int conjugate = by_degree ? observable::degree_conjugate : observable::rule_conjugate;
   // For a parabolic branch the areas balance at 4/3 of the fold's order parameter.
-  return locate(branch_, {.landmark = {Landmark::Type::equal_areas, column_of(conjugate),
-                                       branch_.axis().sign()},
-                          .window = {0.95 * order, 0.85 * order},
-                          .highest = 0.95 * top,
-                          .start = points[fold].means[column::knob].value,
-                          .tolerance = tolerance_,
-                          .key = branch_.problem().key.with("areas")});
+  const double abscissa = branch_.abscissa(order);
+  return locate(outline_.curve(),
+                {.landmark = {Landmark::Type::equal_areas, column_of(conjugate), outline_.sign()},
+                 .window = {0.95 * abscissa, 0.85 * abscissa},
+                 .start = fold.value.value_or(Estimate{}).value,
+                 .tolerance = tolerance_,
+                 .key = Key().with("areas")});
 }
 
-std::optional<Located> Transitions::condense_on_branch(std::size_t fold) {
-  const std::vector<OutlinePoint>& points = outline_.points();
-  for (std::size_t i = std::max<std::size_t>(fold, 1); i < points.size() && points[i].held; ++i) {
-    const OutlinePoint& before = points[i - 1];
-    const double below = points[i].means[complexity].value;
-    const double above = before.means[complexity].value;
-    const bool last = i + 1 == points.size();
-    if (below >= 0 && !last) continue;
-    const double span = points[i].order - before.order;
-    const double share = std::clamp(above / (above - below), 0.0, 1.0);
-    return locate(branch_, {.landmark = {Landmark::Type::root, complexity, -1},
-                            .window = {before.order + share * span, span / 3},
-                            .lowest = 0.5 * points[fold].order,
-                            .highest = 0.9999 * branch_.problem().facts.max_order,
-                            .start = points[i].means[column::knob].value,
-                            .tolerance = tolerance_,
-                            .measure_every = 1,
-                            .key = branch_.problem().key.with("condensation")});
+std::optional<Located> Transitions::condense_on_branch(const Crossing& fold) const {
+  const double floor = branch_.abscissa(fold.means[column::order].value);
+  double from = floor;
+  double above = fold.means[complexity].value;
+  for (const OutlinePoint& point : outline_.points()) {
+    if (point.abscissa <= floor) continue;
+    if (!point.sound) break;
+    const double below = point.means[complexity].value;
+    if (below < 0) {
+      const double share = std::clamp(above / (above - below), 0.0, 1.0);
+      return locate(outline_.curve(),
+                    {.landmark = {Landmark::Type::root, complexity, -1},
+                     .window = {std::lerp(from, point.abscissa, share), Outline::spacing / 4},
+                     .floor = floor / 2,
+                     .start = point.start,
+                     .tolerance = tolerance_,
+                     .measure_every = 1,
+                     .key = Key().with("condensation")});
+    }
+    from = point.abscissa;
+    above = below;
   }
   return std::nullopt;
-}
-
-/// The stable fixed point needs no steering, so this works up to the end of the range.
-Crossing Transitions::condense_near_edge() {
-  const Axis& axis = branch_.axis();
-  const std::optional<Estimate> fold = onset().value;
-  if (!fold) return {};
-  const auto doubled = [&](double value) { return axis.origin + 2 * (value - axis.origin); };
-  double end = branch_.spans_axis() ? axis.top() : doubled(fold->value);
-  Estimate at_end;
-  for (;; end = doubled(end)) {
-    const FixedPoint last =
-        find_fixed_point(branch_.session(), with_knob(branch_.problem(), axis.knob, end));
-    if (last.means.empty() || !last.informed) return {};
-    at_end = last.means[complexity];
-    if (at_end.value <= 4 * at_end.error) break;
-    // Long parities condense at several times the degree at which they cluster.
-    const bool room = axis.sign() * doubled(end) < axis.sign() * axis.top();
-    if (!room) return end == axis.limit ? Crossing::none() : Crossing{};
-  }
-
-  const double at_fold = onset().means[complexity].value;
-  const double span = end - fold->value;
-  const double guess =
-      fold->value + span * std::clamp(at_fold / (at_fold - at_end.value), 0.0, 1.0);
-  // Right next to the fold, noise would carry the populations off the fixed point.
-  const double nearest = fold->value + (guess - fold->value) / 2;
-  const Located found =
-      locate(branch_, {.landmark = {Landmark::Type::root, complexity, -axis.sign()},
-                       .window = {guess, std::abs(guess - fold->value) / 5},
-                       .lowest = std::min(nearest, end),
-                       .highest = std::max(nearest, end),
-                       .steered = false,
-                       .tolerance = tolerance_,
-                       .measure_every = 1,
-                       .key = branch_.problem().key.with("condensation at the edge")});
-  const bool beyond = found.outcome == Outcome::outside && end == axis.limit &&
-                      axis.sign() * (found.means[column::knob].value - end) > 0;
-  return beyond ? Crossing::none() : Crossing::at(found);
 }
 
 }  // namespace cavity

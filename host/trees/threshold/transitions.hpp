@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "host/trees/branch/shape.hpp"
 #include "host/trees/threshold/crossing.hpp"
 
 namespace cavity {
@@ -12,7 +11,8 @@ namespace cavity {
 /// The kinds share one outline. Each comes out the same whether or not the others are asked for.
 class Transitions {
  public:
-  Transitions(Session& session, const Problem& problem, const Axis& axis, Tolerance tolerance);
+  Transitions(Session& session, const Problem& problem, const Axis& axis, Tolerance tolerance,
+              double linear_error = 0);
   Transitions(const Transitions&) = delete;
   Transitions& operator=(const Transitions&) = delete;
   ~Transitions() = default;
@@ -25,18 +25,17 @@ class Transitions {
   [[nodiscard]] const Outline& outline() const { return outline_; }
 
  private:
-  /// Where an informed fixed point first appears.
-  const Crossing& onset();
-  Crossing find_onset();
-  std::optional<Located> condense_by_equal_areas(std::size_t fold);
-  std::optional<Located> condense_on_branch(std::size_t fold);
-  Crossing condense_near_edge();
+  /// Where the branch leaves order 0, unless it is seen to fold back from there.
+  std::optional<Crossing> departure();
+  Crossing jump_at(const Turn& turn);
+  [[nodiscard]] std::optional<Located> condense_by_equal_areas(const Crossing& fold) const;
+  [[nodiscard]] std::optional<Located> condense_on_branch(const Crossing& fold) const;
 
   Tolerance tolerance_;
   Branch branch_;
   Outline outline_;
-  Shape shape_;
-  std::optional<Crossing> onset_;
+  std::vector<Turn> turns_;
+  std::optional<std::vector<Crossing>> crossings_;
 };
 
 }  // namespace cavity

@@ -8,7 +8,6 @@
 
 #include "cavity/errors.hpp"
 #include "host/models/parameters.hpp"
-#include "kernels/population/parts/alphabets.hpp"
 
 namespace cavity {
 namespace {
@@ -61,12 +60,6 @@ const Parameter& varied_parameter(const Point& point, const ThresholdOptions& op
   return parameter;
 }
 
-IntegerAxis integer_range(const Parameter& parameter) {
-  const double most = parameter.name == "q" ? kernels::max_alphabet : max_degree;
-  return {static_cast<int>(parameter.low), static_cast<int>(std::min(parameter.high, most)),
-          parameter.of_ensemble};
-}
-
 double usual_error(const Parameter& parameter, double value) {
   return parameter.precision * std::abs(value);
 }
@@ -89,7 +82,7 @@ Variation::Variation(const Point& point, const ThresholdOptions& options,
   }
   Equilibrium equilibrium = make_equilibrium(placed, {*aim}, options.run.seed, name_);
   problem_ = std::move(equilibrium.problem);
-  onset_ = std::move(equilibrium.onset);
+  if (options.run.shortcuts || !equilibrium.samplable) branch_ = std::move(equilibrium.branch);
 }
 
 Point Variation::point_at(double value) const {
@@ -107,12 +100,45 @@ void Variation::set_linear(double value) {
   }
 }
 
-IntegerAxis Variation::integer_axis() const {
-  IntegerAxis axis = integer_range(*parameter_);
-  axis.problem_at = [this](int value) {
-    return make_problem(point_at(value), options_->root, options_->run.seed, name_);
+Problem Variation::problem_at(double value) const {
+  return make_problem(point_at(value), options_->root, options_->run.seed, name_);
+}
+
+// More children never hide the root. But carried priors change with them.
+Ladder Variation::ladder() const {
+  const bool fixed_channel =
+      !problem_.carried() && !point_->get("fugacity") && point_->get("field").value_or(0) == 0;
+  return whole_ladder(*parameter_, parameter_->of_ensemble && fixed_channel);
+}
+
+std::optional<double> Variation::first_change(
+    const std::function<bool(const Problem&)>& holds) const {
+  const auto look = [&](Rung& rung) {
+    rung.decide(holds(problem_at(rung.abscissa)) ? Answer::yes : Answer::no);
   };
-  return axis;
+  Ladder values = ladder();
+  values.once = true;
+  const Crossing first = scan_ladder(nullptr, values, look, [](const Rung&, const Rung&) {
+                           return Crossing{};
+                         }).front();
+  return first.value ? std::optional(first.value->value) : std::nullopt;
+}
+
+bool Variation::blind() const {
+  const bool at_origin = problem_.rule_axis && problem_.control == problem_.rule_axis->origin;
+  return name_ != "q" && (problem_.facts.never_solvable || (parameter_->of_ensemble && at_origin));
+}
+
+std::pair<double, double> Variation::range() const {
+  const Axis whole = axis();
+  const auto at = [&](double share) {
+    return express(std::lerp(whole.origin, whole.limit, share));
+  };
+  const bool rises = at(0.25) < at(0.5);
+  // An infinite end is shown as that of the option's range.
+  const double low = at(rises ? 0 : 1).value_or(parameter_->low);
+  const double high = at(rises ? 1 : 0).value_or(parameter_->high);
+  return {low, std::min(high, parameter_->high)};
 }
 
 Axis Variation::axis() const {
@@ -128,7 +154,7 @@ std::optional<double> Variation::express(double knob) const {
 
 std::optional<double> Variation::linear() const {
   if (problem_.informs()) return std::nullopt;
-  if (is_integer()) return integer_instability(integer_axis());
+  if (is_integer()) return first_change(&Problem::unstable);
   return axis().linear;
 }
 

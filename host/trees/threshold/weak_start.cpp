@@ -1,210 +1,149 @@
-// Where a partly informed start first reaches the fixed point that appears at a fold.
-#include "host/trees/threshold/crossing.hpp"
-
+// Where a partly informed start first reaches the fixed point that appears at a fold. There the
+// start leads onto the unstable part of the branch, so its order soon neither grows nor falls.
 #include <algorithm>
 #include <cmath>
 
-#include "host/trees/sizes.hpp"
+#include "host/trees/threshold/root.hpp"
 
 namespace cavity {
 namespace {
 
 namespace column = kernels::column;
 
-constexpr int replicas = 12;
-/// Floats moved in one search: some minutes on a few cores.
-constexpr double work_limit = 2e12;
+/// The start takes some generations to lose its own shape. These are tried until two agree.
+constexpr std::array<std::uint32_t, 8> lengths{2, 3, 5, 8, 13, 21, 34, 55};
+/// Runs this short cost no more than the usual ones if they have so many times the members.
+constexpr std::uint32_t enlarged = 16;
 
-/// The unstable part of the branch, which divides the starts that grow from those that do not.
-/// A run is on the growing side if the signal is stronger than what its order needs.
-struct Barrier {
-  /// From the weakest order to the fold, so the strength falls.
-  std::vector<std::pair<double, Estimate>> points;
-
-  [[nodiscard]] Estimate needed(double order) const {
-    const auto above =
-        std::ranges::upper_bound(points, order, {}, &std::pair<double, Estimate>::first);
-    if (above == points.begin() || above == points.end()) {
-      return {(above == points.end() ? points.back() : points.front()).second.value, 0};
-    }
-    const auto& [left, high] = *(above - 1);
-    const auto& [right, low] = *above;
-    const double drop = high.value - low.value;
-    const double share = (order - left) / (right - left);
-    // The error of linear interpolation, as a share of the step between the two points.
-    return {high.value - share * drop,
-            std::hypot(std::max(high.error, low.error), drop * share * (1 - share) / 4)};
-  }
-};
-
-class Bisector {
- public:
-  Bisector(const Branch& branch, Barrier barrier, double informed)
-      : branch_(branch),
-        barrier_(std::move(barrier)),
-        informed_(informed),
-        members_(std::max(default_members(branch.problem(), 16384, 4096),
-                          4 * members_for_start(informed))) {}
-
-  /// The order that each run has at its end.
-  std::vector<double> probe(const std::vector<double>& strengths, std::uint32_t generations) {
+/// Along the knob: the change of the order over the last third of so many generations.
+Curve drift_after(const Branch& branch, std::uint32_t generations) {
+  const Problem& problem = branch.problem();
+  const auto sample = [&, generations](std::span<const Probe> probes) {
+    const std::uint32_t span = std::max(1U, generations / 3);
     std::vector<Task> tasks;
-    for (const double strength : strengths) {
-      tasks.push_back(branch_.fix(branch_.axis().sign() * strength, members_,
-                                  {.warmup = generations},
-                                  branch_.problem().key.with("weak start").with(runs_++)));
-      tasks.back().job.informed = informed_;
-      work_ += tasks.back().job.work();
+    for (const Probe& probe : probes) {
+      tasks.push_back(fixed_task(problem, branch.axis().knob, probe.abscissa, probe.members,
+                                 {generations - span - 1, span + 1, 1, cheap_sums_only},
+                                 probe.key));
     }
-    std::vector<double> orders;
-    for (const kernels::Trace& trace : branch_.session().run(tasks))
-      orders.push_back(trace.mean(column::order));
-    return orders;
-  }
-
-  /// Each replica bisects on its own, so that their scatter is an error bar.
-  Crossing solve(double low, double high, const Tolerance& tolerance) {
-    const double sign = branch_.axis().sign();
-    const double lowest = barrier_.points.back().second.value;
-    const double highest = barrier_.points.front().second.value;
-    // Near the end of a fixed point, short runs leave it too late and small ones too early. The
-    // scatter between replicas shows neither bias.
-    const bool lags = branch_.problem().observer.informs();
-    std::optional<double> before;
-    for (int steps = 12;; steps = 7) {
-      work_ = 0;
-      const auto [root, barrier_error] = bisect(low, high, steps);
-      const double span = high - low;
-      const bool at_edge = (root.value < low + span / 16 && low > lowest) ||
-                           (root.value > high - span / 16 && high < highest);
-      const double drift = lags ? std::abs(root.value - before.value_or(lowest)) / 2 : 0;
-      const Estimate value{sign * root.value,
-                           at_edge ? span : std::hypot(root.error, barrier_error, drift)};
-      const bool done = !at_edge && value.error <= tolerance(value);
-      spent_ += work_;
-      if (done || spent_ + 4 * work_ > work_limit) {
-        return {Transition::discontinuous, done ? Status::ok : Status::not_converged, value};
-      }
-      if (!at_edge) {
-        // A longer run leaves the barrier, and then depends less on where exactly it lies.
-        (barrier_error > root.error ? generations_ : members_) *= 4;
-        if (lags) generations_ *= 2;
-      }
-      const double reach = at_edge ? 2 * span
-                                   : std::max(12 * std::hypot(root.error, barrier_error),
-                                              before ? 2 * drift : span / 32);
-      before = at_edge ? before : root.value;
-      low = std::max(lowest, root.value - reach);
-      high = std::min(highest, root.value + reach);
+    const std::vector<kernels::Trace> traces = branch.session().run(tasks);
+    std::vector<Sample> samples;
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      const double last = traces[i].at(span, column::order);
+      const double members = probes[i].members;
+      samples.push_back({probes[i].abscissa,
+                         members,
+                         members,
+                         {probes[i].abscissa, last - traces[i].at(0, column::order), 0, last},
+                         probes[i].companion});
     }
-  }
-
- private:
-  std::pair<Estimate, double> bisect(double low, double high, int steps) {
-    std::vector<double> strengths(replicas, (low + high) / 2);
-    std::vector<double> errors(replicas);
-    double move = (high - low) / 4;
-    for (int step = 0; step < steps; ++step, move /= 2) {
-      const std::vector<double> orders = probe(strengths, generations_);
-      for (int i = 0; i < replicas; ++i) {
-        const Estimate needed = barrier_.needed(orders[i]);
-        // The barrier's error counts only where it could have changed the side.
-        errors[i] = std::abs(strengths[i] - needed.value) < 3 * needed.error ? needed.error : 0;
-        strengths[i] += strengths[i] > needed.value ? -move : move;
-      }
-    }
-    Estimate root = mean_of(strengths, std::identity());
-    root.error = std::hypot(root.error, move);
-    return {root, mean_of(errors, std::identity()).value};
-  }
-
-  const Branch& branch_;
-  Barrier barrier_;
-  double informed_;
-  std::uint32_t members_;
-  std::uint32_t generations_ = 48;
-  int runs_ = 0;
-  double work_ = 0;  ///< of the last round
-  double spent_ = 0;
-};
+    compare_orders(samples);
+    return samples;
+  };
+  const auto size = [&](double value) {
+    Curve::Size found = size_of(branch.session(), with_knob(problem, branch.axis().knob, value),
+                                members_to_hold(problem.observer.init));
+    found.usual *= enlarged;
+    return found;
+  };
+  return {sample, size, branch.session().options().replicas, true,
+          problem.key.with("weak start").with(generations)};
+}
 
 /// Where the less informed fixed point ends: a maximum of the strength, or the linear instability.
-/// If neither is in reach, the transition is `none` and the value the end of the range.
-Crossing upper_end(const Outline& outline, std::size_t first, std::size_t index,
+/// If neither is in reach, it has no value.
+Crossing upper_end(const Branch& branch, const Outline& outline, std::size_t hump,
                    const Tolerance& tolerance) {
-  const Branch& branch = outline.branch();
-  const std::vector<OutlinePoint>& points = outline.points();
-  std::optional<std::size_t> lowest;
-  std::size_t hump = index;
-  for (std::size_t i = first; i < index; ++i) {
-    if (!points[i].held) {
-      lowest.reset();
-      hump = index;
+  const OutlinePoint& point = outline.points()[hump];
+  if (point.abscissa == 0)
+    return {Transition::discontinuous, Status::ok, Estimate{branch.axis().top(), 0},
+            Means(column::order + 1)};
+  if (hump > 0 && point.sound)
+    return Crossing::at(locate(outline.curve(), fold_search(outline, hump, tolerance, -1)));
+  // Past the largest degree there is a transition, but past the end of another range there is none.
+  const bool stays =
+      branch.problem().observer.init == 0 && !branch.problem().informs() && !branch.axis().linear;
+  Crossing end =
+      branch.axis().knob == kernels::Knob::degree && !stays ? Crossing{} : Crossing::none();
+  end.means = Means(column::order + 1, {hump > 0 ? branch.order(point.abscissa) : 0, 0});
+  return end;
+}
+
+/// The root of the drift, once the length of the runs no longer changes it.
+Crossing find_barrier(const Branch& branch, const Ladder& ladder, const Tolerance& tolerance) {
+  Crossing last;
+  double change = INFINITY;
+  for (const std::uint32_t generations : lengths) {
+    const Curve curve = drift_after(branch, generations);
+    const Tolerance finest = [&](const Estimate& value) { return 0.85 * tolerance(value); };
+    // While the root still moves, it needs little precision.
+    const Tolerance wanted = [&](const Estimate& value) {
+      return std::max(finest(value), std::isinf(change) ? 0 : change / 8);
+    };
+    Crossing found = scan_ladder(
+                         nullptr, ladder, [&](Rung& rung) { look_at(curve, rung, 1); },
+                         [&](const Rung& before, const Rung& past) {
+                           return refine_root(curve, before, past, wanted, 1);
+                         })
+                         .front();
+    if (!found.value || !last.value) {
+      if (!found.value && found.transition == last.transition && generations > 8) return found;
+      last = found;
       continue;
     }
-    if (!lowest) lowest = i;
-    if (points[i].strength.value > points[hump].strength.value) hump = i;
+    const Estimate step = difference(*found.value, *last.value);
+    const bool sharp = last.value->error <= finest(*last.value);
+    change = is_nonzero(step, well_known) ? std::abs(step.value) : 0;
+    last = found;
+    // Each step is at most a quarter of the one before, once it is this small.
+    const double error = std::hypot(found.value->error, step.value / 3);
+    if (found.status != Status::ok || (sharp && error <= tolerance(*found.value))) {
+      found.value->error = error;
+      return found;
+    }
   }
-  const Axis& axis = branch.axis();
-  const bool informs = branch.problem().observer.informs();
-  const auto clear_of = [&](double strength) {
-    return points[hump].strength.value - 5 * points[hump].strength.error > strength;
-  };
-  if (lowest && clear_of(points[*lowest].strength.value) &&
-      (informs || clear_of(axis.sign() * axis.top()))) {
-    const double span = points[hump + 1].order - points[hump - 1].order;
-    Search search = fold_search(outline, hump, tolerance);
-    search.landmark.sign *= -1;
-    search.window = {points[hump].order, span / 3};
-    return Crossing::at(locate(branch, search));
-  }
-  if (informs || !axis.reaches_linear())
-    return {Transition::none, Status::ok, Estimate{axis.limit, 0}};
-  return {Transition::discontinuous, Status::ok, Estimate{axis.top(), 0}};
+  last.status = Status::not_converged;
+  return last;
 }
 
 }  // namespace
 
-Crossing reach_from_weak_start(const Outline& outline, std::size_t first, std::size_t index,
-                               const Crossing& fold, double informed, const Tolerance& tolerance) {
+Crossing reach_from_weak_start(const Branch& branch, const Outline& outline, std::size_t first,
+                               std::size_t index, const Crossing& fold,
+                               const Tolerance& tolerance) {
   if (!fold.value || fold.means.empty()) return fold;
-  const Branch& branch = outline.branch();
-  const double sign = branch.axis().sign();
-  Crossing end = upper_end(outline, first, index, tolerance);
-  if (!end.value) return end;
-  const double end_order = end.means.empty() ? 0 : end.means[column::order].value;
+  const Axis& axis = branch.axis();
   const double fold_order = fold.means[column::order].value;
-  const double lowest = sign * fold.value->value;
-  const double highest = sign * end.value->value;
-  Barrier barrier{{{end_order, {highest, end.value->error}}}};
-  // What lies below a stretch that could not be held may be the stable, less informed branch.
-  for (const OutlinePoint& point : outline.points()) {
-    if (point.order <= end_order || point.order >= fold_order) continue;
-    if (point.held) {
-      barrier.points.emplace_back(point.order, point.strength);
-    } else {
-      barrier.points.resize(1);
-    }
-  }
-  barrier.points.emplace_back(fold_order, Estimate{lowest, fold.value->error});
-  // The means there are those of the fixed point that is left.
-  end.means.clear();
-  if (end.transition == Transition::none) end.value.reset();
-  if (informed == 0 && !branch.problem().observer.informs()) return end;
+  // Whether the order is above `level` once the start has lost its shape.
+  const auto ends_above = [&](double knob, double level) {
+    Rung rung{{knob}};
+    look_at(drift_after(branch, lengths[4]), rung, 1);
+    return exceeds(rung.means[column::order], level, usual_replicas / 2.0 - 1);
+  };
+  if (ends_above(fold.value->value, fold_order) == Answer::yes) return fold;
 
-  Bisector bisector(branch, barrier, informed);
-  if (bisector.probe({lowest}, 12).front() > fold_order) return fold;
-  if (end_order > 0 && bisector.probe({highest}, 12).front() < end_order) return end;
-  // Large degrees are slow to run, so they are tried last.
-  const double origin = sign * branch.axis().origin;
-  double low = lowest;
-  double high = std::min(highest, 2 * low - origin);
-  while ((high < highest || !end.value) && bisector.probe({high}, 128).front() < fold_order) {
-    if (high == highest) return end;
-    low = std::max(lowest, 0.9 * high + 0.1 * origin);
-    high = std::min(highest, 2 * high - origin);
-  }
-  return bisector.solve(low, std::min(highest, 1.1 * high - 0.1 * origin), tolerance);
+  Crossing end = upper_end(branch, outline, highest_between(outline, first, index), tolerance);
+  if (end.means.empty()) return end;
+  // The means there are those of the fixed point that is left.
+  const double end_order = std::exchange(end.means, {})[column::order].value;
+  const double last = end.value ? end.value->value : axis.limit;
+  if (end_order > 0 ? ends_above(last, end_order) == Answer::no
+                    : branch.problem().observer.init == 0)
+    return end;
+
+  // The drift goes on smoothly past both ends.
+  const double room = std::abs(axis.limit - last);
+  Ladder ladder =
+      ladder_beyond(fold.value->value - (fold.value->value - axis.origin) / 64,
+                    last + axis.sign() * std::min(room, std::abs(last - axis.origin) / 8));
+  ladder.values.insert(ladder.values.begin(), *std::exchange(ladder.before, std::nullopt));
+  Crossing found = find_barrier(branch, ladder, tolerance);
+  if (!found.value) return found.transition == Transition::none && !end.value ? end : Crossing{};
+  // A root on a stable part of the branch is no barrier.
+  const double order = found.means.empty() ? fold_order : found.means[column::order].value;
+  if (order > fold_order) return fold;
+  if (order < end_order || axis.sign() * found.value->value > axis.sign() * last) return end;
+  return {Transition::discontinuous, found.status, found.value};
 }
 
 }  // namespace cavity

@@ -105,7 +105,8 @@ struct CarriedPairRule {
       if (c.generation == 0) {
         c.applied = c.given.start - c.given.children * own[0];
       } else {
-        tilt = bounded((c.mean - own[0]) / slope, -1.0, 1.0);
+        // Where degrees differ widely the guess is poor, and the first corrections must be large.
+        tilt = bounded((c.mean - own[0]) / slope, -1.0, c.generation <= 5 ? 4.0 : 1.0);
       }
       const double leverage = 1 - c.given.children * slope;
       const double step = bounded((c.field - c.applied - tilt) / leverage, -0.5, 0.5);

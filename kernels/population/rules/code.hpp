@@ -58,10 +58,11 @@ struct CodeRule {
     return 0.5F;
   }
 
-  /// Always blank, as a decoder starts. From a few known bits, steering would lose the rest.
+  /// The order is doubt, so the full start is a decoder's: nothing is known.
   template <class Float, class Mask>
-  CAVITY_INLINE static void start(const Constants& /*c*/, Mask /*informed*/, Pair<Float>& member) {
-    member = {0.5F, 0.5F};
+  CAVITY_INLINE static void start(const Constants& /*c*/, Mask in_doubt, Pair<Float>& member) {
+    const Float wrong = select(in_doubt, Float(0.5F), Float(0.0F));
+    member = {Float(1.0F) - wrong, wrong};
   }
 
   /// 1 − m², which is 0 once every bit is known.
