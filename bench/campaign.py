@@ -14,7 +14,7 @@ from random import Random
 from families import FAMILIES, Case
 from program import PROGRAM, ROOT, print_header, print_row, run
 
-SECONDS = 8
+SECONDS = 30
 CORES = str(ROOT / "build" / "bench" / "cores")
 
 

@@ -94,7 +94,8 @@ Command threshold_command() {
              vary_option(),
              root_option(),
              {"--tol", "NUMBER",
-              "The wanted standard error (default: 1e-4 of the value, or 5e-3 of a fugacity)",
+              "The wanted standard error (default: 1e-4 of the value; of a field 1e-3, of a "
+              "fugacity 5e-3)",
               group},
              {"--branch", "FILE", "Write the traced curve of fixed points, as CSV", "Output"}},
             run_options(),

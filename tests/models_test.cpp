@@ -64,14 +64,20 @@ TEST(Models, LongParitiesFoldCloseToFullOrder) {
   EXPECT_EQ(reconstruct(Xorsat{4}, Alpha{0.771}).psi, Estimate{});
 }
 
-TEST(Models, NoiseDoesNotHideTheFixedPointOfLongNaeConstraints) {
-  // Braunstein, Dall'Asta, Semerjian and Zdeborová (2016) find clusters from degree 109 on.
-  Answer solvable = Answer::not_yet;
-  Runner({}).solve_rows(1, [&](std::size_t, Session& session) {
-    solvable = is_solvable(session, problem_of(Nae{6}, Degree{112}));
-    return std::vector<Row>();
-  });
-  EXPECT_EQ(solvable, Answer::yes);
+TEST(Models, NoiseDoesNotHideTheFixedPointOfLongConstraints) {
+  const auto solvable = [](const Model& model, const Ensemble& ensemble) {
+    Answer answer = Answer::not_yet;
+    Runner({}).solve_rows(1, [&](std::size_t, Session& session) {
+      answer = is_solvable(session, problem_of(model, ensemble));
+      return std::vector<Row>();
+    });
+    return answer;
+  };
+  // The least of −ln(1 − x)/(24 x²³) is 0.24163.
+  EXPECT_EQ(solvable(Xorsat{24}, Alpha{0.2425}), Answer::yes);
+  EXPECT_EQ(solvable(Xorsat{24}, Alpha{0.2405}), Answer::no);
+  // Here f = 1 − (1 − f⁵/31)¹²⁶ has a root, so some variables are even frozen.
+  EXPECT_EQ(solvable(Nae{6}, Degree{127}), Answer::yes);
 }
 
 TEST(Models, NaeSatClustersBeforeKestenStigum) {

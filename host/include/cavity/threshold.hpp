@@ -41,7 +41,8 @@ struct ThresholdOptions {
   std::vector<Kind> kinds{};
   /// The parameter to solve for. By default the ensemble's unknown, or else the model's choice.
   std::string vary{};
-  /// The wanted total standard error. By default 1e-4 of the value, or 5e-3 of a fugacity.
+  /// The wanted total standard error. By default 1e-4 of the value, but 1e-3 of a field and 5e-3 of
+  /// a fugacity.
   std::optional<double> tolerance{};
   Root root = Root::offspring;
   RunOptions run{};

@@ -13,8 +13,6 @@ namespace {
 using kernels::Knob;
 namespace column = kernels::column;
 
-/// Where the knob does this little, a controller would only drive it to the end of its range.
-constexpr double least_gain = 0.05;
 /// A run is clamped if its knob is at an end for more than this share of the time.
 constexpr double most_clamped = 0.02;
 
@@ -22,8 +20,9 @@ constexpr double most_clamped = 0.02;
 constexpr double faintest_u = -5.5;
 
 /// The gain of the closed loop. At a fold it is 1, and where the fixed point is unstable it is
-/// raised to leave the same damping.
-double loop_gain(const Response& response) {
+/// raised to leave the same damping. Selection acts a generation late, and would then oscillate.
+double loop_gain(Knob knob, const Response& response) {
+  if (knob == Knob::selection) return 1;
   return std::max(1.0, 1 + (response.slope - 1) / kernels::proportional_gain);
 }
 
@@ -58,14 +57,23 @@ double Branch::order(double abscissa) const {
 }
 
 Response Branch::response(double abscissa) const {
-  Response found = response_at(responses_, std::log(std::expm1(abscissa)));
-  found.gain = std::max(found.gain, least_gain);
-  return found;
+  return response_at(responses_, std::log(std::expm1(abscissa)));
 }
 
 double Branch::sensitivity(double abscissa) const {
   const Response there = response(abscissa);
   return (there.knob - axis_.origin) / there.gain;
+}
+
+std::optional<Window> Branch::first_hump() const {
+  const auto above =
+      std::ranges::find_if(responses_, [](const Response& one) { return one.slope > 1; });
+  if (above == responses_.begin() || above == responses_.end() || above->beyond)
+    return std::nullopt;
+  const double u =
+      std::lerp(above->u, above[-1].u, (above->slope - 1) / (above->slope - above[-1].slope));
+  const double center = std::log1p(std::exp(u));
+  return Window{center, (center - std::log1p(std::exp(responses_.front().u))) / 3};
 }
 
 Curve Branch::curve() const {
@@ -129,7 +137,7 @@ Task Branch::hold(const Probe& probe) const {
                        .start = start,
                        .origin = axis_.origin,
                        // The controller sees δΨ/Ψ, which is δu times exp(−abscissa).
-                       .gain = loop_gain(there) / there.gain * std::exp(probe.abscissa),
+                       .gain = loop_gain(axis_.knob, there) / there.gain * std::exp(probe.abscissa),
                        .low = std::min(weakest, strongest),
                        .high = std::max(weakest, strongest)};
   return task;

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "host/trees/branch/fit.hpp"
 #include "host/trees/branch/outline.hpp"
 #include "host/trees/branch/response.hpp"
 
@@ -36,6 +37,9 @@ class Branch {
 
   /// How far the knob must move to change the logit of the next order by 1.
   [[nodiscard]] double sensitivity(double abscissa) const;
+
+  /// Where the pilot first finds the branch unstable, if it is stable below.
+  [[nodiscard]] std::optional<Window> first_hump() const;
 
   /// A run that is held at the probe's abscissa.
   [[nodiscard]] Task hold(const Probe& probe) const;

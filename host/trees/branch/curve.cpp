@@ -32,7 +32,7 @@ void extrapolate(Reading& reading, std::span<const Sample> runs, std::span<const
 }
 
 /// False if it should be read again, as it is now set to be.
-bool accept(Reading& reading, std::span<const Sample> samples, int field) {
+bool accept(Reading& reading, std::span<const Sample> samples, int field, int tries) {
   const auto runs = samples.first(samples.size() / 2);
   const auto companions = samples.subspan(runs.size());
   const double roughness = mean_of(companions, std::mem_fn(&Sample::roughness)).value;
@@ -41,16 +41,16 @@ bool accept(Reading& reading, std::span<const Sample> samples, int field) {
   extrapolate(reading, runs, companions, field);
   const double started =
       std::exchange(reading.start, reading.means[kernels::column::knob].value).value_or(0);
-  // The knob's range is about its start, so after a poor guess it is tried again.
-  if (reading.clamped && mean_of(runs, [](const Sample& run) {
-                           return run.means[kernels::column::clamped];
-                         }).value > 0.25) {
-    return std::abs(reading.means[kernels::column::knob].value / started - 1) < 0.01;
+  // A run's knob stays near its start. Only one that stays clamped there is at the end of the axis.
+  const auto clamped = [](const Sample& run) { return run.means[kernels::column::clamped]; };
+  if (mean_of(runs, clamped).value > 0.25) {
+    reading.clamped = std::abs(reading.means[kernels::column::knob].value / started - 1) < 0.01;
+    return reading.clamped || tries > 0;
   }
   if (!reading.sound) {
     // Roughness that does not fall with the size is an oscillation, which no size would cure.
-    if (reading.least > 0 && mean_of(runs, std::mem_fn(&Sample::roughness)).value >
-                                 std::max(roughness / 2, roughest_companion))
+    if (tries > 0 && mean_of(runs, std::mem_fn(&Sample::roughness)).value >
+                         std::max(roughness / 2, roughest_companion))
       return true;
     const double factor = std::clamp(1.5 * roughness / roughest_companion, 2.0, 1.0 * growth_step);
     reading.least = at_least(factor * companions.front().members);
@@ -114,7 +114,7 @@ void read(const Curve& curve, std::vector<Reading*> readings, int field, int rep
     std::vector<Reading*> again;
     for (Reading* reading : readings) {
       const std::size_t count = samples.size() / readings.size();
-      if (!accept(*reading, rest.first(count), field)) again.push_back(reading);
+      if (!accept(*reading, rest.first(count), field, tries)) again.push_back(reading);
       rest = rest.subspan(count);
     }
     readings = again;

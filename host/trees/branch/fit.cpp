@@ -6,6 +6,7 @@
 #include <boost/math/tools/polynomial.hpp>
 #include <boost/math/tools/roots.hpp>
 #include <cmath>
+#include <numbers>
 #include <optional>
 
 namespace cavity {
@@ -179,23 +180,32 @@ Fit fit_branch(std::span<const Sample> samples, const Window& window, const Land
   const Fit check = Regression(samples, window, landmark, higher).fit();
   double updates = 0;
   double generations = 0;
+  // The second term of the bias falls with the companions' size, and with their roughness.
+  double doubt = 0;
+  double weights = 0;
   for (const Sample& sample : samples) {
+    const double weight = sample.updates / sample.members / sample.members;
+    doubt += weight * std::max(512 / sample.members, sample.roughness / roughest);
+    weights += weight;
     updates += sample.companion ? 0 : sample.updates;
     generations += sample.companion ? 0 : sample.updates / sample.members;
   }
+  doubt = bias_doubt * std::min(1.0, doubt / weights);
   for (std::size_t f = 0; f < fit.means.size(); ++f) {
     Estimate& mean = fit.means[f];
     // Of the difference between the two fits, the part that twice its variance does not explain.
     const double noise = std::abs(std::pow(check.means[f].error, 2) - mean.error * mean.error);
     fit.truncation.push_back(
         std::sqrt(std::max(0.0, std::pow(check.means[f].value - mean.value, 2) - 2 * noise)));
-    mean.error = std::hypot(mean.error, fit.truncation.back(),
-                            bias_doubt * fit.bias[f] * generations / updates);
+    mean.error =
+        std::hypot(mean.error, fit.truncation.back(), doubt * fit.bias[f] * generations / updates);
   }
   // The lowest point of a noisy parabola lies too low, by the curvature times the variance of u.
   if (landmark.type == minimum) {
-    fit.means[landmark.field].value +=
-        landmark.sign * fit.rise.value * std::pow(std::min(fit.position.error, 0.5), 2);
+    Estimate& lowest = fit.means[landmark.field];
+    const double shortfall = fit.rise.value * std::pow(std::min(fit.position.error, 0.5), 2);
+    lowest = {lowest.value + landmark.sign * shortfall,
+              std::hypot(lowest.error, std::numbers::sqrt2 * shortfall)};
   }
   return fit;
 }

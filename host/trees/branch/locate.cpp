@@ -27,9 +27,10 @@ constexpr double widest_on_branch = 0.6;
 constexpr int most_rounds = 40;
 /// One round is at most this many times the work before it, since the window may still move.
 constexpr double max_growth = 16;
-/// Floats moved in one search: hours on a few cores, minutes on a GPU. One that has not yet seen
-/// its landmark gets a hundredth.
+/// Floats moved in one search: hours on a few cores, minutes on a GPU.
 constexpr double work_limit = 1e14;
+/// A search ends after so many rounds that failed, or that did not show its landmark.
+constexpr int most_setbacks = 10;
 
 class Locator {
  public:
@@ -80,9 +81,9 @@ class Locator {
     std::vector<Probe> probes;
     for (const double node : nodes) {
       for (int i = 0; i < 2 * replicas; ++i) {
-        probes.push_back({search_.window.at(node), i < replicas ? large : small, i >= replicas,
-                          search_.warmup, length, sparse ? usual_warmup / 2 : search_.measure_every,
-                          search_.start,
+        probes.push_back({search_.window.at(focus_.at(node)), i < replicas ? large : small,
+                          i >= replicas, search_.warmup, length,
+                          sparse ? usual_warmup / 2 : search_.measure_every, search_.start,
                           curve_.key.with(search_.key.bits()).with(round).with(probes.size())});
       }
     }
@@ -114,10 +115,12 @@ class Locator {
       if (failed(false, 2) > 0 && failed(false, 0.5) == 0 && !reaches_zero()) {
         widest_ = search_.window.half_width / 2;
         set_window(search_.window.center, widest_);
-        return true;
+        return ++setbacks_ < most_setbacks;
       }
       search_.least = at_least(std::clamp(1.5 * roughness, 2.0, 8.0) * fresh.back().members);
-      return ++enlargements_ <= (clamps ? 1 : 6) && search_.least <= most_members / 4;
+      const bool clamped_before = std::exchange(clamped_, clamps);
+      return ++setbacks_ < most_setbacks && !(clamps && clamped_before) &&
+             search_.least <= most_members / 4;
     }
     if (search_.warmup < longest_warmup && drifts(fresh)) {
       search_.warmup *= 2;
@@ -139,6 +142,7 @@ class Locator {
     }
     center = std::max(lowest + half_width, std::min(center, highest - half_width));
     search_.window = {center, half_width};
+    focus_ = {0, 1};
     std::erase_if(samples_, [&](const Sample& sample) {
       return std::abs(search_.window.position(sample.abscissa)) > 1.1;
     });
@@ -203,36 +207,29 @@ class Locator {
     for (const Sample& sample : samples_) done += sample.companion ? 0 : sample.updates;
     const double needed = resolved ? std::pow(error / tolerance, 2) : 2;
     const double floats = curve_.size(window.center).floats;
-    if (needed * done * floats > (resolved ? work_limit : work_limit / 100)) return false;
+    if (needed * done * floats > work_limit || (!resolved && ++setbacks_ >= most_setbacks))
+      return false;
     // The error is itself uncertain, so a long way is first gone in part.
     const double growth = std::clamp(std::min(1.08 * needed, 3 + 0.5 * needed), 1.15, max_growth);
-    // With this many members, the doubt of the bias adds little to the error of the next round.
-    if (resolved) {
-      unbiased_members_ =
-          std::min(std::abs(fit.bias[search_.goal_field]) * std::sqrt(growth) / error,
-                   growth * done / (4.0 * std::ssize(centered_nodes)) /
-                       (curve_.transient ? 1 : search_.warmup));
+    if (!resolved && !reaches_zero()) set_window(window.center, 2 * window.half_width);
+    // Once the wide runs have placed the landmark, those close to it tell most.
+    const double worth_before = worth();
+    if (resolved && !reaches_zero() && std::abs(fit.position.value) < 0.5) {
+      const double share = std::clamp(5 * fit.position.error, 0.2, 1.0);
+      focus_ = {std::clamp(fit.position.value, share - 1, 1 - share), share};
     }
-    if (!reaches_zero()) resize(fit, resolved, std::sqrt(std::min(needed, growth)));
-    wanted_updates_ = growth * done;
+    wanted_updates_ = done + (growth - 1) * done * worth_before / worth();
     for (const Sample& sample : samples_) wanted_updates_ -= sample.companion ? 0 : sample.updates;
+    // With this many members the doubt of the bias adds little, if the runs can still be long.
+    const double affordable = wanted_updates_ / (4.0 * std::ssize(centered_nodes)) /
+                              (curve_.transient ? 1 : long_run / 2);
+    if (resolved)
+      unbiased_members_ = std::min(std::abs(fit.bias[search_.goal_field]) / tolerance, affordable);
     return true;
   }
 
-  /// A window should be only as wide as it takes to see the landmark clearly, at some tens of
-  /// errors: a wider one costs truncation. The next round will divide the errors by `gain`.
-  void resize(const Fit& fit, bool resolved, double gain) {
-    const Estimate goal = fit.means[search_.goal_field];
-    double scale = 2;
-    if (resolved) {
-      scale = search_.landmark.type == minimum
-                  ? std::sqrt(40 * goal.error / gain / std::abs(fit.rise.value))
-                  : 30 * fit.position.error / gain;
-      if (scale > 0.7) return;
-    }
-    const double shift = resolved ? std::clamp(fit.position.value, -1.0, 1.0) : 0;
-    set_window(search_.window.at(shift), search_.window.half_width * std::max(scale, 0.3));
-  }
+  /// Of a run within the focus, in runs that are spread over the window. It is about this.
+  [[nodiscard]] double worth() const { return 1.5 - 0.5 * focus_.half_width * focus_.half_width; }
 
   /// For a window that starts near order 0.
   void rescale(double factor) {
@@ -244,7 +241,9 @@ class Locator {
   std::vector<Sample> samples_;
   Located result_;
   Located best_;  ///< the last fit that found the landmark
-  int enlargements_ = 0;
+  Window focus_;  ///< the part of the window in which the next runs lie
+  int setbacks_ = 0;
+  bool clamped_ = false;
   double unbiased_members_ = 0;
   double wanted_updates_ = 0;
   double widest_ = INFINITY;

@@ -8,6 +8,8 @@ namespace {
 /// Near order 0 noise outgrows what a point can tell. The first points take up to this many times
 /// the members of the cheapest, and those that a decision asks for up to its square.
 constexpr std::uint32_t dearest = 8;
+/// A slope within the pilot's noise of 1.
+constexpr double close_to_fold = 0.85;
 
 }  // namespace
 
@@ -33,8 +35,12 @@ Outline::Outline(Curve curve, double sign, const std::vector<OutlinePoint>& poin
     if (kept != points_.end()) points_.erase(points_.begin(), kept);
   }
   std::vector<Reading*> readings;
-  for (OutlinePoint& point : points_) {
-    if (may_fold(point)) readings.push_back(&point);
+  for (std::size_t i = 0; i < points_.size(); ++i) {
+    // A costly point is read only if the pilot has come close to a fold there, or just below.
+    const double steepest =
+        std::max(points_[i].slope, points_[i - std::min<std::size_t>(i, 2)].slope);
+    if (may_fold(points_[i]) && (members(points_[i]) <= 2 * cheapest || steepest > close_to_fold))
+      readings.push_back(&points_[i]);
   }
   measure(readings);
   if (!linear) return;

@@ -21,6 +21,7 @@ constexpr int furthest_reach = 11;
 constexpr double start_step = 0.3;
 constexpr double knob_step = 0.2;
 constexpr int replicas = 8;
+constexpr double least_gain = 0.05;
 /// A controller copes with a slope that is off by this much.
 constexpr double slope_step = kernels::proportional_gain;
 /// The starts are not quite fixed points, but their knobs are not off by this factor.
@@ -43,7 +44,10 @@ struct Trial {
 class Pilot {
  public:
   Pilot(Session& session, const Problem& problem, const Axis& axis)
-      : session_(session), problem_(problem), axis_(axis) {}
+      : session_(session), problem_(problem), axis_(axis) {
+    // Selection compares a member with that of two generations before, which must be a leaf too.
+    if (selects() && problem_.settling == 1) problem_.settling = 2;
+  }
 
   std::vector<Response> run() {
     std::vector<double> starts(2 * usual_reach + 1);
@@ -64,12 +68,24 @@ class Pilot {
     add(between_unlike());
     std::vector<Response> responses;
     for (const Trial& trial : trials_) {
+      // With side information, a fold above a hidden point must not pass for no transition.
+      if (trial.hidden && problem_.informs() && !(&trial)[1].hidden) {
+        const double start = trial.response.start;
+        responses.push_back(
+            {start, start, axis_.origin + axis_.sign() * trial.low, 2 * slope_doubt});
+      }
       // Where all members are ordered or none, nothing responds.
       const bool saturated = std::abs(trial.response.u) > std::log(trial.members);
       if (!trial.hidden && (!saturated || (responses.empty() && &trial == &trials_.back())))
         responses.push_back(trial.response);
     }
     std::ranges::sort(responses, {}, &Response::u);
+    // Where the knob was not seen to act, a controller is safest with the largest gain nearby.
+    for (std::size_t i = 0; i < responses.size(); ++i) {
+      if (responses[i].gain > least_gain) continue;
+      responses[i].gain = std::max({1.0, responses[i - std::min<std::size_t>(i, 1)].gain,
+                                    responses[std::min(i + 1, responses.size() - 1)].gain});
+    }
     return responses;
   }
 
@@ -97,7 +113,7 @@ class Pilot {
 
   void add(const std::vector<double>& starts) {
     for (const double start : starts) {
-      const std::uint32_t members = members_to_hold(logistic(-std::abs(start)));
+      const std::uint32_t members = members_to_hold(logistic(-std::abs(start)) / 2);
       trials_.push_back({{.start = start},
                          std::max(default_members(problem_, 2048, 512), members),
                          weakest(),
@@ -115,7 +131,8 @@ class Pilot {
       differentiate(fresh);
       std::erase_if(fresh, [&](const Trial* trial) {
         return tries == 2 || trial->response.beyond ||
-               trial->response.noise < growth_step * roughest * trial->members;
+               trial->response.noise < (trial->response.slope > 1 / slope_doubt ? 1 : growth_step) *
+                                           roughest * trial->members;
       });
       for (Trial* trial : fresh) {
         *trial = {trial->response, at_least(8.0 * trial->members), trial->low / 2, 2 * trial->high};
@@ -154,14 +171,22 @@ class Pilot {
         init == 1 || (init == 0 && !problem_.informs()) ? INFINITY : logit(init) - 2;
     while (!open.empty()) {
       std::vector<Task> tasks;
-      for (const Trial* trial : open)
+      for (Trial* trial : open) {
+        // A message that one factor in a member's many can send must not be missing by chance.
+        if (axis_.knob == Knob::degree && problem_.facts.branching > 1)
+          trial->members = std::max(trial->members, members_to_hold(1 / middle(*trial)));
         tasks.push_back(task(*trial, trial->response.start, middle(*trial), -1));
+      }
       const std::vector<kernels::Trace> traces = session_.run(tasks);
       for (std::size_t i = 0; i < open.size(); ++i) {
         const double first = u_of(*open[i], traces[i], 0);
         const double second = u_of(*open[i], traces[i], 1);
-        // Once nearly all members are ordered, only noise tells the two apart.
-        const bool grows = second > first || second > std::max(0.0, open[i]->response.start) + 1;
+        // Where the order has saturated, or sunk to what side information gives, only noise tells
+        // the
+        // two apart. It is then far from its start.
+        const double moved = second - open[i]->response.start;
+        const bool grows =
+            moved > -1 && (second > first || (moved > 1 && first - second < moved / 2));
         (grows ? open[i]->at_high : open[i]->at_low) = first;
         (grows ? open[i]->high : open[i]->low) = middle(*open[i]);
       }
@@ -229,7 +254,7 @@ class Pilot {
   }
 
   Session& session_;
-  const Problem& problem_;
+  Problem problem_;
   const Axis& axis_;
   std::vector<Trial> trials_;
 };

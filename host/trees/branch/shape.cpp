@@ -142,7 +142,7 @@ Step judge_step(Points points, std::size_t left, std::optional<double> first_slo
     for (int i = from == 0 && first_slope >= 0 ? 1 : 0; i <= stations; ++i) {
       const Answer answer =
           exceeds(smoothed.slope(from + width * i / stations), 0, Outline::freedom);
-      if (answer == no && near.size() > 5) return {no};
+      if (answer == no && near.size() > 6) return {no};
       rises = rises && answer == yes;
     }
     if (rises) return {yes};
@@ -249,7 +249,7 @@ bool sharpen(Outline& outline, std::span<const Step> steps, const Turn& turn, do
       return point.sound && is_above(point, outline.points()[turn.fold]) != yes;
     };
     return outline.points()[turn.fold].sound &&
-           std::ranges::count_if(outline.points(), contends) > 6 &&
+           std::ranges::count_if(Points(outline.points()).subspan(turn.first), contends) > 6 &&
            outline.refine(turn.fold - std::min<std::size_t>(turn.fold, 3), turn.fold + 3,
                           cheap_level);
   }

@@ -180,11 +180,11 @@ void find_by_steering(Session& session, const Problem& problem, const Relaxation
 void settle_frozen(Session& session, const Problem& problem, const Relaxation& pilot,
                    FixedPoint& result) {
   Estimate& frozen = result.means[column_of(observable::frozen)];
-  // If every informed member is frozen, the two are one quantity.
-  const double soft = pilot.means[kernels::column::order].value -
-                      problem.facts.max_order * pilot.means[column_of(observable::frozen)].value;
-  if (pilot.frozen.verdict == Verdict::settled ||
-      (frozen.value > 0 && std::abs(soft) < pilot.means[kernels::column::order].error + resolution))
+  // If all of the order is frozen, to the precision of their two sums, they are one quantity.
+  const double share =
+      problem.facts.max_order * frozen.value / result.means[kernels::column::order].value;
+  if (pilot.frozen.verdict == Verdict::settled || problem.facts.all_or_nothing ||
+      std::abs(share - 1) < 2e-3)
     return;
   if (problem.observer.reveal > 0 && (!problem.facts.hard || frozen.value < faintest_start)) return;
   const Relaxation run = persist(session, problem, pilot, &Relaxation::frozen,

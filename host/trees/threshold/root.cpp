@@ -127,6 +127,9 @@ Crossing refine_root(const Curve& curve, Rung before, Rung past, const Tolerance
   for (int halvings = 0; !straight; ++halvings) {
     const double span = std::abs(past.abscissa - before.abscissa);
     middle = {{(before.abscissa + past.abscissa) / 2, std::max(before.least, past.least)}};
+    const Estimate bracket{middle.abscissa, span / std::sqrt(12)};
+    if (halvings > 0 && 4 * bracket.error < tolerance(bracket))
+      return {Transition::unexamined, Status::ok, bracket, past.means};
     if (halvings == most_halvings)
       return {Transition::unexamined, Status::not_converged, Estimate{middle.abscissa, span}};
     do look_at(curve, middle, measure_every);
@@ -144,7 +147,7 @@ Crossing refine_root(const Curve& curve, Rung before, Rung past, const Tolerance
                                 : middle.abscissa;
   Crossing crossing = Crossing::at(
       locate(curve, {.landmark = {Landmark::Type::root, excess_column, span > 0 ? 1.0 : -1.0},
-                     .window = {guess, std::abs(span) / 8},
+                     .window = {guess, std::abs(span) / (straight ? 8 : 4)},
                      .on_branch = false,
                      .floor = std::min(weakest, strongest),
                      .ceiling = std::max(weakest, strongest),

@@ -96,10 +96,9 @@ Threshold RootFinder::find_first(Session& session, const Tolerance& tolerance) c
 void RootFinder::name_solution(Session& session, const Crossing& crossing, Threshold& row) const {
   Point point = point_;
   point.set(parameter_->name, crossing.value.value_or(Estimate{}).value);
-  const bool symmetric = !make_equilibrium(point, {}, 0).uninformed.empty() ||
-                         point.get("field").value_or(0) + point.get("random-field").value_or(0) +
-                                 point.get("fugacity").value_or(0) ==
-                             0;
+  const bool symmetric =
+      std::ranges::all_of(std::array{"field", "random-field", "fugacity"},
+                          [&](const char* name) { return point.get(name).value_or(0) == 0; });
   row.solution = symmetric ? "symmetric" : "polarized";
   row.in_equilibrium = is_equilibrium(session, point);
 }
@@ -121,6 +120,11 @@ Threshold RootFinder::find_beyond(Session& session, const Threshold& spinodal) c
   if (point_.get("q").value_or(2) > 2) {
     Criterion ordered = criterion();
     ordered.least_order = spinodal.psi.value_or(Estimate{}).value;
+    // Further on the disordered solution ends, and both starts lead to the ordered one.
+    ordered.excess = [plain = ordered.excess,
+                      least = ordered.least_order](std::span<const Means> means) {
+      return means[1][kernels::column::order].value > least ? 1 : plain(means);
+    };
     found = find_roots(session, ordered, ladder_beyond(spinodal.threshold->value, end),
                        usual_tolerance(session))
                 .front();
@@ -136,9 +140,11 @@ Threshold RootFinder::to_result(const Crossing& crossing) const {
   row.threshold = crossing.value;
   if (crossing.searched) std::tie(row.searched_from, row.searched_to) = *crossing.searched;
   if (crossing.means.empty()) return row;
-  const bool chains = problem_.facts.transmission > 0;
+  Point point = point_;
+  point.set(parameter_->name, crossing.value.value_or(Estimate{}).value);
+  const bool chains = kind_ == Kind::satisfiability && make_survey(point, 0).facts.transmission > 0;
   const bool jumps = kind_ == Kind::coexistence || (kind_ == Kind::satisfiability && !chains) ||
-                     (kind_ == Kind::ferromagnetic && point_.get("q") > 2);
+                     (kind_ == Kind::ferromagnetic && point.get("q") > 2);
   if (kind_ != Kind::spin_glass)
     row.transition = jumps ? Transition::discontinuous : Transition::continuous;
   const Estimate order = crossing.means[kernels::column::order];

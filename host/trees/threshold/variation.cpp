@@ -126,7 +126,8 @@ std::optional<double> Variation::first_change(
 
 bool Variation::blind() const {
   const bool at_origin = problem_.rule_axis && problem_.control == problem_.rule_axis->origin;
-  return name_ != "q" && (problem_.facts.never_solvable || (parameter_->of_ensemble && at_origin));
+  return (parameter_->of_ensemble || !is_integer()) &&
+         (problem_.facts.never_solvable || (parameter_->of_ensemble && at_origin));
 }
 
 std::pair<double, double> Variation::range() const {
@@ -138,7 +139,7 @@ std::pair<double, double> Variation::range() const {
   // An infinite end is shown as that of the option's range.
   const double low = at(rises ? 0 : 1).value_or(parameter_->low);
   const double high = at(rises ? 1 : 0).value_or(parameter_->high);
-  return {low, std::min(high, parameter_->high)};
+  return {low + 0.0, std::min(high, parameter_->high)};
 }
 
 Axis Variation::axis() const {

@@ -58,14 +58,25 @@ Crossing upper_end(const Branch& branch, const Outline& outline, std::size_t hum
   if (point.abscissa == 0)
     return {Transition::discontinuous, Status::ok, Estimate{branch.axis().top(), 0},
             Means(column::order + 1)};
-  if (hump > 0 && point.sound)
+  // A hump has the slope 1. A steeper point is only the last that could be held.
+  if (hump > 0 && point.sound && point.slope < std::sqrt(slope_doubt))
     return Crossing::at(locate(outline.curve(), fold_search(outline, hump, tolerance, -1)));
+  // Just above what side information gives, it can be narrower than the outline's steps.
+  if (const std::optional<Window> window = branch.first_hump();
+      window && branch.problem().informs()) {
+    return Crossing::at(locate(outline.curve(), {.landmark = {.sign = -outline.sign()},
+                                                 .window = *window,
+                                                 .floor = window->at(-2.5),
+                                                 .tolerance = tolerance,
+                                                 .key = Key().with("hump")}));
+  }
   // Past the largest degree there is a transition, but past the end of another range there is none.
   const bool stays =
       branch.problem().observer.init == 0 && !branch.problem().informs() && !branch.axis().linear;
   Crossing end =
       branch.axis().knob == kernels::Knob::degree && !stays ? Crossing{} : Crossing::none();
-  end.means = Means(column::order + 1, {hump > 0 ? branch.order(point.abscissa) : 0, 0});
+  end.means =
+      Means(column::order + 1, {branch.problem().informs() ? branch.order(point.abscissa) : 0, 0});
   return end;
 }
 

@@ -17,7 +17,7 @@ struct Traits {
   double strongest = 1;
   /// The order parameter of the informed start.
   double max_order = 1;
-  /// What one input passes on of a small order parameter, by control. Left out, nothing.
+  /// What one input passes on of a small order parameter, by control. It only saves time.
   std::function<double(double)> transmission{};
 };
 
