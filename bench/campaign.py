@@ -45,9 +45,14 @@ def judge(case: Case, options: str) -> Outcome:
         if error > 1e-6 and (row[case.column] != 0 or truth != 0):
             scores.append(miss / error)
     if not ok or wrong or done.seconds > SECONDS / 3:
-        found = [(row.get(case.column), row.get(case.column + "_err"), row["status"]) for row in done.rows]
+        found = [
+            (row.get(case.column), row.get(case.column + "_err"), row["status"])
+            for row in done.rows
+        ]
         label = "WRONG" if ok and wrong else "slow" if ok else "no answer"
-        print(f"{label}: {command}: {found}, not {truths}, in {done.seconds:.0f} s", file=sys.stderr)
+        print(
+            f"{label}: {command}: {found}, not {truths}, in {done.seconds:.0f} s", file=sys.stderr
+        )
     return Outcome(ok, ok and wrong, scores if ok else [], done.seconds, ok and bool(scores))
 
 
@@ -70,7 +75,9 @@ def report(name: str, pairs: list[tuple[Outcome, Outcome]]) -> bool:
         f"{statistics.median(outcome.seconds for outcome in told):.2f}",
         f"{ratio:.2f}" if ratio else "",
     )
-    return wrong == 0 and answered >= 0.95 * len(told) and 0.7 < (rms or 1) < 1.3 and (ratio or 1) <= 3
+    return (
+        wrong == 0 and answered >= 0.95 * len(told) and 0.7 < (rms or 1) < 1.3 and (ratio or 1) <= 3
+    )
 
 
 def main(count: int = 300, seed: int = int(time.time())) -> bool:
@@ -86,7 +93,16 @@ def main(count: int = 300, seed: int = int(time.time())) -> bool:
         # Of a user's rule, nothing is known in the first place.
         hidden = told if " core " in case.command else judge(case, options + " --no-shortcuts")
         outcomes.setdefault(family.__name__.replace("_", " "), []).append((told, hidden))
-    print_header("family", "commands", "ok", "ok, facts hidden", "ok and wrong", "rms z", "median s", "time, facts hidden")
+    print_header(
+        "family",
+        "commands",
+        "ok",
+        "ok, facts hidden",
+        "ok and wrong",
+        "rms z",
+        "median s",
+        "time, facts hidden",
+    )
     for name, pairs in outcomes.items():
         report(name, pairs)
     return report("all", [pair for pairs in outcomes.values() for pair in pairs])

@@ -76,7 +76,7 @@ def changes(values: range, side: Callable[[int], bool], before: bool | None = No
 def xorsat(random: Random) -> Case:
     arity = random.randint(3, 8)
     reveal = random.choice([0, 0, round(random.uniform(0.02, 0.25), 3)])
-    start, depth, words = start_and_depth(random, [round(random.uniform(0.45, 0.95), 2), 0.0])
+    start, depth, _ = start_and_depth(random, [round(random.uniform(0.45, 0.95), 2), 0.0])
     start = 1 if start == 0 and reveal == 0 else start
     seen = (f" --reveal {reveal}" if reveal else "") + (f" --init {start}" if start < 1 else "")
 
@@ -91,7 +91,9 @@ def xorsat(random: Random) -> Case:
     critical = jump(needed, start)
     kind = random.random()
     if kind < 0.3 and (critical or 0) < 100:
-        return Case(f"threshold xorsat --arity {arity}{seen}", "threshold", [critical] if critical else [])
+        return Case(
+            f"threshold xorsat --arity {arity}{seen}", "threshold", [critical] if critical else []
+        )
     if kind < 0.36:
         alpha = round(random.uniform(0.3, 0.9), 2)
         found = changes(range(2, 33), lambda size: limit(alpha, size, 0, 1, None) > 1e-6)
@@ -135,13 +137,19 @@ def core(random: Random) -> Case:
         return 0 if mean == 0 else sum(terms) if mean < 30 else 1
 
     def binomial(count: int, x: float) -> float:
-        return sum(math.comb(count, j) * x**j * (1 - x) ** (count - j) for j in range(k - 1, count + 1))
+        return sum(
+            math.comb(count, j) * x**j * (1 - x) ** (count - j) for j in range(k - 1, count + 1)
+        )
 
     chance = round(random.uniform(0.5, 1), 2)
     kind = random.random()
     if kind < 0.1:
-        found = changes(range(1, 40), lambda n: follow(lambda x: chance * binomial(n, x), 1, None) > 0, False)
-        return Case(f"threshold core --k {k} --control {chance} --vary children", "threshold", found)
+        found = changes(
+            range(1, 40), lambda n: follow(lambda x: chance * binomial(n, x), 1, None) > 0, False
+        )
+        return Case(
+            f"threshold core --k {k} --control {chance} --vary children", "threshold", found
+        )
     if kind < 0.25:
         children = k + random.randint(1, 4)
         survival = jump(lambda x: x / max(binomial(children, x), 1e-300), start) or math.inf
@@ -153,7 +161,11 @@ def core(random: Random) -> Case:
 
     # With y the mean number of children that hold, the degree is y/x.
     fold = min(y / 500 / (chance * poisson(y / 500)) for y in range(500, 6000))
-    critical = fold if reaches(fold * (1 + 1e-6)) else bisect(fold, 100, lambda c: chance * poisson(c * start) > start)
+    critical = (
+        fold
+        if reaches(fold * (1 + 1e-6))
+        else bisect(fold, 100, lambda c: chance * poisson(c * start) > start)
+    )
     if kind < 0.45:
         command = f"threshold core --k {k} --control {chance}{init} --vary poisson"
         return Case(command, "threshold", [critical])
@@ -171,8 +183,12 @@ def percolation(random: Random) -> Case:
     mean = beside(random, 1)
     reveal = random.choice([0, 0, round(random.uniform(0.001, 0.05), 3)])
     start, depth, words = start_and_depth(random, [round(random.uniform(0.01, 0.5), 2)])
-    command = f"reconstruct {model} --poisson {mean}{words}" + (f" --reveal {reveal}" if reveal else "")
-    return Case(command, "frozen", [follow(lambda x: 1 - (1 - reveal) * math.exp(-mean * x), start, depth)])
+    command = f"reconstruct {model} --poisson {mean}{words}" + (
+        f" --reveal {reveal}" if reveal else ""
+    )
+    return Case(
+        command, "frozen", [follow(lambda x: 1 - (1 - reveal) * math.exp(-mean * x), start, depth)]
+    )
 
 
 def regular_ising(random: Random) -> Case:
@@ -190,7 +206,9 @@ def regular_ising(random: Random) -> Case:
     field = round(random.uniform(0.01, 0.5), 3)
     if kind < 0.55:
         # Against the field, tanh β = tanh((h + B)/k)/tanh h.
-        slope = min(math.tanh((h / 2000 + field) / children) / math.tanh(h / 2000) for h in range(1, 12000))
+        slope = min(
+            math.tanh((h / 2000 + field) / children) / math.tanh(h / 2000) for h in range(1, 12000)
+        )
         command = f"threshold ising --children {children} --field {field} --kind spinodal"
         return Case(command, "threshold", [math.atanh(slope)])
     if kind < 0.75:

@@ -36,7 +36,7 @@ class Spins {
     const OneNumber number = one_number(setting_.offspring);
     // A scan of a field follows one solution down to 0, though another exists only there.
     const bool symmetric = field_ == 0 && spread_ == 0 &&
-                           !(approach_.aim == glass && setting_.vary.ends_with("field"));
+                           (approach_.aim != glass || !setting_.vary.ends_with("field"));
     if (symmetric) built.uninformed = number.symmetric_means(bonds_, approach_.aim == ferromagnet);
     built.has_rival = ferro_ && q_ > 2 && approach_.aim != ferromagnet &&
                       (!symmetric || approach_.aim != glass) && field_ >= 0;

@@ -96,7 +96,7 @@ Outline Branch::outline(std::optional<Estimate> linear) const {
   // A branch that is nearly level at the pilot's lowest order goes on so to order 0.
   const Response& lowest = responses_.front();
   const bool goes_on = !problem_.informs() &&
-                       (linear || std::abs(std::log(lowest.slope)) < std::log(slope_doubt) / 2) &&
+                       (linear || std::abs(std::log(lowest.slope)) < std::log(usual_slope_doubt)) &&
                        lowest.start < -3;
   const auto first = static_cast<int>(
       std::round(std::min(lowest.u, goes_on ? faintest_u : INFINITY) / Outline::spacing));

@@ -173,7 +173,8 @@ class Regression {
 }  // namespace
 
 Fit fit_branch(std::span<const Sample> samples, const Window& window, const Landmark& landmark) {
-  const int degree = landmark.type == equal_areas ? 4 : landmark.type == minimum ? 3 : 2;
+  int degree = landmark.type == minimum ? 3 : 2;
+  if (landmark.type == equal_areas) degree = 4;
   Fit fit = Regression(samples, window, landmark, degree).fit();
   // In the middle of a window only even powers matter, so the check adds the next even one.
   const int higher = landmark.type == intercept ? degree + 1 : degree + 2 - degree % 2;

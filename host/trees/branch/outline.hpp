@@ -11,6 +11,8 @@ namespace cavity {
 /// At a fold the slope is 1. The pilot's starts are not quite fixed points, but it is not off by
 /// this factor.
 inline constexpr double slope_doubt = 2;
+/// Most often it is within this one.
+inline constexpr double usual_slope_doubt = 1.4;
 
 struct OutlinePoint : Reading {
   /// The knob times the axis's sign: how strong a signal this fixed point needs. Until the point
@@ -50,7 +52,7 @@ class Outline {
   [[nodiscard]] bool has_gaps(double strength = INFINITY) const {
     return std::ranges::any_of(points_, [&](const OutlinePoint& point) {
       return point.level >= 0 && !point.sound && !point.clamped &&
-             point.strength.value < strength && point.slope < std::sqrt(slope_doubt);
+             point.strength.value < strength && point.slope < usual_slope_doubt;
     });
   }
 

@@ -43,8 +43,8 @@ struct Trial {
 
 class Pilot {
  public:
-  Pilot(Session& session, const Problem& problem, const Axis& axis)
-      : session_(session), problem_(problem), axis_(axis) {
+  Pilot(Session& session, Problem problem, const Axis& axis)
+      : session_(session), problem_(std::move(problem)), axis_(axis) {
     // Selection compares a member with that of two generations before, which must be a leaf too.
     if (selects() && problem_.settling == 1) problem_.settling = 2;
   }
@@ -157,6 +157,20 @@ class Pilot {
                             least, 1 - least));
   }
 
+  /// Marks the trials that no run from the observer's start comes near.
+  void hide() {
+    // Side information leads a weak start up from below. Without it, none matters below itself.
+    const double init = problem_.observer.init;
+    const double unvisited =
+        init == 1 || (init == 0 && !problem_.informs()) ? INFINITY : logit(init) - 2;
+    double above = INFINITY;
+    for (std::size_t i = trials_.size(); i-- > 0;) {
+      Trial& trial = trials_[i];
+      trial.hidden = trial.low > far_stronger * above && trial.response.start < unvisited;
+      above = std::min(above, trial.high);
+    }
+  }
+
   /// Finds the knob at which the second generation has the order of the first.
   void bisect(std::vector<Trial*> open) {
     const auto middle = [&](const Trial& trial) {
@@ -165,10 +179,6 @@ class Pilot {
       return axis_.knob == Knob::degree ? std::min(mean, 4 * std::max(1.0, trial.low)) : mean;
     };
     const double precision = knob_precision / (selects() ? -axis_.origin : 1);
-    // Side information leads a weak start up from below. Without it, none matters below itself.
-    const double init = problem_.observer.init;
-    const double unvisited =
-        init == 1 || (init == 0 && !problem_.informs()) ? INFINITY : logit(init) - 2;
     while (!open.empty()) {
       std::vector<Task> tasks;
       for (Trial* trial : open) {
@@ -190,11 +200,7 @@ class Pilot {
         (grows ? open[i]->at_high : open[i]->at_low) = first;
         (grows ? open[i]->high : open[i]->low) = middle(*open[i]);
       }
-      double above = INFINITY;
-      for (auto trial = trials_.rbegin(); trial != trials_.rend(); ++trial) {
-        trial->hidden = trial->low > far_stronger * above && trial->response.start < unvisited;
-        above = std::min(above, trial->high);
-      }
+      hide();
       std::erase_if(open, [&](const Trial* trial) {
         // Close to full order, a knob may act so strongly that it must be known better.
         const double change = trial->at_high - trial->at_low;

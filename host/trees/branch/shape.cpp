@@ -296,7 +296,7 @@ std::vector<Turn> find_turns(Outline& outline, const Question& question) {
       return sharpen(outline, steps, turn, errors * question.tolerance({knob, 0}));
     };
     // From the top, since a fold there may hide all that is below it.
-    if (std::none_of(turns.rbegin(), turns.rend(), changed)) return turns;
+    if (std::ranges::none_of(turns.rbegin(), turns.rend(), changed)) return turns;
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/trees/limit/relaxation.hpp"
+
 namespace cavity {
 namespace {
 
@@ -51,10 +53,11 @@ Solvability largest_fixed_point(const Branch& branch, Outline& outline) {
       {[](const Estimate&) { return finest_selection; }, 0, first_slope(branch.problem())});
   const std::vector<OutlinePoint>& points = outline.points();
   Means unseen;
-  for (auto turn = turns.rbegin(); turn != turns.rend(); ++turn) {
-    if (!turn->proved && turn->first == 0) {
-      unseen = points[turn->last].means;
-    } else if (Solvability found = decide_at_turn(outline, turn->fold, 1); found.solvable != no) {
+  for (std::size_t i = turns.size(); i-- > 0;) {
+    if (!turns[i].proved && turns[i].first == 0) {
+      unseen = points[turns[i].last].means;
+    } else if (Solvability found = decide_at_turn(outline, turns[i].fold, 1);
+               found.solvable != no) {
       return found;
     }
   }
@@ -110,9 +113,8 @@ Answer goes_up(const Branch& branch, const Solvability& lower, const Solvability
   for (std::uint32_t members = growth_step * std::max(default_members(problem, 4096, 1024),
                                                       members_to_hold(problem.observer.init));
        answer == not_yet && members <= most_members; members *= growth_step) {
-    std::vector<Task> tasks;
-    for (int i = 0; i < usual_replicas; ++i)
-      tasks.push_back(make_task(problem, members, schedule, problem.key.with(members).with(i)));
+    const std::vector<Task> tasks =
+        replica_tasks(problem, usual_replicas, members, schedule, problem.key.with(members));
     const auto side = [&](const kernels::Trace& trace) {
       const double last = trace.at(1, column::order);
       return last > high || (last > low && last > trace.at(0, column::order)) ? 1.0 : -1.0;
@@ -141,10 +143,11 @@ Solvability decide_solvability(const Branch& branch, Outline& outline) {
       branch.problem().observer.init < 1 ? below_hump(branch, outline) : std::nullopt;
   if (lower) lower->lower = true;
   if (lower && (lower->solvable == not_yet || branch.problem().observer.init == 0)) return *lower;
-  const Solvability upper = largest_fixed_point(branch, outline);
+  Solvability upper = largest_fixed_point(branch, outline);
   if (!lower || upper.solvable != yes || upper.guess < 1.01 * lower->guess) return upper;
   const Answer rises = goes_up(branch, *lower, upper);
-  return rises == not_yet ? Solvability{} : rises == yes ? upper : *lower;
+  if (rises == not_yet) return {};
+  return rises == yes ? upper : *lower;
 }
 
 Located locate_fixed_point(const Branch& branch, const Outline& outline,

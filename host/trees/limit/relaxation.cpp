@@ -62,7 +62,8 @@ class History {
     const double nearest =
         std::max({spread * 2 / passage_scatter, resolution,
                   std::min(block_length * faintest(), 1.0 / members) / roughest});
-    for (double distance = (start - end) / 2; std::abs(distance) > nearest; distance /= 2) {
+    for (int halvings = 1; std::abs(std::ldexp(start - end, -halvings)) > nearest; ++halvings) {
+      const double distance = std::ldexp(start - end, -halvings);
       const Estimate time = mean_of(
           replicas_, [&](const Trace& trace) { return passage(trace, end + distance, distance); });
       if (time.error * std::sqrt(usual_replicas) > passage_scatter * (time.value + 1))

@@ -93,11 +93,40 @@ std::vector<Crossing> BranchFinder::exact_crossings() {
       exact_points_.push_back({order, *value});
   }
   std::vector<Crossing> found;
+  found.reserve(branch.onsets.size());
   for (const auto& [control, order] : branch.onsets) {
     found.push_back({order > 0 ? Transition::discontinuous : Transition::continuous, Status::ok,
                      Estimate{control, 0}, exact_means({{thermal::order, order}})});
   }
   return found.empty() ? std::vector{Crossing::none()} : found;
+}
+
+Transitions& BranchFinder::follow_branch(Session& session) {
+  Problem steered = allowed_facts(options_.run, problem());
+  if (steered.family == Family::custom) {
+    Problem strong = with_knob(steered, variation_.axis().knob,
+                               variation_.parameter().of_ensemble ? 1 : variation_.axis().limit);
+    calibrate(session, point_, strong);
+    steered.facts.biased = strong.facts.biased;
+  }
+  Axis axis = variation_.axis();
+  // Far past their instability, carried priors have no fixed point.
+  if (steered.carried() && axis.reaches_linear())
+    axis.limit =
+        std::lerp(axis.origin, axis.limit,
+                  std::min(1.0, 1.25 * (axis.top() - axis.origin) / (axis.limit - axis.origin)));
+  if (!options_.run.shortcuts && !steered.carried()) axis.linear.reset();
+  return transitions_.emplace(
+      session, steered, axis,
+      [this, &session](const Estimate& knob) {
+        const std::optional<Estimate> value = variation_.express(knob);
+        if (value && value->error > 0)
+          session.show(*value, wanted_error(options_, variation_.parameter(), value->value));
+        return variation_.tolerance(knob.value);
+      },
+      measured_ && measured_->threshold
+          ? measured_->threshold->error / variation_.derivative(axis.top())
+          : 0);
 }
 
 std::vector<Crossing> BranchFinder::crossings(Session& session, Kind kind) {
@@ -115,35 +144,9 @@ std::vector<Crossing> BranchFinder::crossings(Session& session, Kind kind) {
   if (variation_.is_integer()) return integer_crossings(session, variation_, kind);
   if (!variation_.parameter().of_ensemble && problem().extinct() && !problem().informs())
     return {Crossing::none()};
-  if (!transitions_) {
-    Problem steered = allowed_facts(options_.run, problem());
-    if (steered.family == Family::custom) {
-      Problem strong = with_knob(steered, variation_.axis().knob,
-                                 variation_.parameter().of_ensemble ? 1 : variation_.axis().limit);
-      calibrate(session, point_, strong);
-      steered.facts.biased = strong.facts.biased;
-    }
-    Axis axis = variation_.axis();
-    // Far past their instability, carried priors have no fixed point.
-    if (steered.carried() && axis.reaches_linear())
-      axis.limit =
-          std::lerp(axis.origin, axis.limit,
-                    std::min(1.0, 1.25 * (axis.top() - axis.origin) / (axis.limit - axis.origin)));
-    if (!options_.run.shortcuts && !steered.carried()) axis.linear.reset();
-    transitions_.emplace(
-        session, steered, axis,
-        [this, &session](const Estimate& knob) {
-          const std::optional<Estimate> value = variation_.express(knob);
-          if (value && value->error > 0)
-            session.show(*value, wanted_error(options_, variation_.parameter(), value->value));
-          return variation_.tolerance(knob.value);
-        },
-        measured_ && measured_->threshold
-            ? measured_->threshold->error / variation_.derivative(axis.top())
-            : 0);
-  }
-  return kind == Kind::condensation ? std::vector{transitions_->condensation()}
-                                    : transitions_->crossings();
+  Transitions& transitions = transitions_ ? *transitions_ : follow_branch(session);
+  return kind == Kind::condensation ? std::vector{transitions.condensation()}
+                                    : transitions.crossings();
 }
 
 Threshold BranchFinder::to_result(const Crossing& crossing, Kind kind) const {

@@ -24,6 +24,7 @@ class BranchFinder {
   bool measure_instability(Session& session);
   [[nodiscard]] std::optional<double> linear() const;
   std::vector<Crossing> exact_crossings();
+  Transitions& follow_branch(Session& session);
   std::vector<Crossing> crossings(Session& session, Kind kind);
   [[nodiscard]] Threshold to_result(const Crossing& crossing, Kind kind) const;
 

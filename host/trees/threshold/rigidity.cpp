@@ -23,9 +23,8 @@ bool must_freeze(const Problem& problem) {
 std::vector<Crossing> along_integers(Session& session, const Variation& variation) {
   const auto look = [&](Rung& rung) {
     const Freezing::Verdict verdict = evolve_supports(variation.problem_at(rung.abscissa)).verdict;
-    rung.decide(verdict == undecided  ? Answer::not_yet
-                : verdict == persists ? Answer::yes
-                                      : Answer::no);
+    const Answer rigid = verdict == persists ? Answer::yes : Answer::no;
+    rung.decide(verdict == undecided ? Answer::not_yet : rigid);
   };
   Ladder ladder = variation.ladder();
   ladder.exists = ladder.once && must_freeze(variation.problem());

@@ -29,7 +29,10 @@ class Sampler {
   void look(Rung& rung) {
     std::vector<Means> means;
     for (const Equilibrium& one : at(rung.abscissa)) {
-      if (!one.exact) return look_at(curve(), rung, criterion_.measure_every);
+      if (!one.exact) {
+        look_at(curve(), rung, criterion_.measure_every);
+        return;
+      }
       means.push_back(*one.exact);
     }
     rung.excess = {criterion_.excess(means), 0};

@@ -101,7 +101,7 @@ std::vector<Crossing> Transitions::crossings() {
 }
 
 Crossing Transitions::condensation() {
-  const Crossing onset = crossings().front();
+  Crossing onset = crossings().front();
   // A fixed point that grows continuously from nothing has a negative complexity at once.
   if (onset.transition != Transition::discontinuous || !onset.value) return onset;
   std::optional<Located> found = condense_by_equal_areas(onset);

@@ -59,7 +59,7 @@ Crossing upper_end(const Branch& branch, const Outline& outline, std::size_t hum
     return {Transition::discontinuous, Status::ok, Estimate{branch.axis().top(), 0},
             Means(column::order + 1)};
   // A hump has the slope 1. A steeper point is only the last that could be held.
-  if (hump > 0 && point.sound && point.slope < std::sqrt(slope_doubt))
+  if (hump > 0 && point.sound && point.slope < usual_slope_doubt)
     return Crossing::at(locate(outline.curve(), fold_search(outline, hump, tolerance, -1)));
   // Just above what side information gives, it can be narrower than the outline's steps.
   if (const std::optional<Window> window = branch.first_hump();
@@ -144,10 +144,11 @@ Crossing reach_from_weak_start(const Branch& branch, const Outline& outline, std
 
   // The drift goes on smoothly past both ends.
   const double room = std::abs(axis.limit - last);
+  const double weakest = std::lerp(fold.value->value, axis.origin, 1.0 / 64);
   Ladder ladder =
-      ladder_beyond(fold.value->value - (fold.value->value - axis.origin) / 64,
-                    last + axis.sign() * std::min(room, std::abs(last - axis.origin) / 8));
-  ladder.values.insert(ladder.values.begin(), *std::exchange(ladder.before, std::nullopt));
+      ladder_beyond(weakest, last + axis.sign() * std::min(room, std::abs(last - axis.origin) / 8));
+  ladder.values.insert(ladder.values.begin(), weakest);
+  ladder.before.reset();
   Crossing found = find_barrier(branch, ladder, tolerance);
   if (!found.value) return found.transition == Transition::none && !end.value ? end : Crossing{};
   // A root on a stable part of the branch is no barrier.
