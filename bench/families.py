@@ -156,16 +156,12 @@ def core(random: Random) -> Case:
         command = f"threshold core --k {k} --children {children}{init} --vary control"
         return Case(command, "threshold", [survival] if survival < 1 else [])
 
-    def reaches(mean: float) -> bool:
-        return follow(lambda x: chance * poisson(mean * x), start, None) > 0
-
     # With y the mean number of children that hold, the degree is y/x.
-    fold = min(y / 500 / (chance * poisson(y / 500)) for y in range(500, 6000))
-    critical = (
-        fold
-        if reaches(fold * (1 + 1e-6))
-        else bisect(fold, 100, lambda c: chance * poisson(c * start) > start)
+    critical, order = min(
+        (y / 500 / (chance * poisson(y / 500)), chance * poisson(y / 500)) for y in range(500, 6000)
     )
+    if start < order:
+        critical = bisect(critical, 1000, lambda c: chance * poisson(c * start) > start)
     if kind < 0.45:
         command = f"threshold core --k {k} --control {chance}{init} --vary poisson"
         return Case(command, "threshold", [critical])

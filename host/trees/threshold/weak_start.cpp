@@ -127,11 +127,17 @@ Crossing reach_from_weak_start(const Branch& branch, const Outline& outline, std
   const double fold_order = fold.means[column::order].value;
   // Whether the order is above `level` once the start has lost its shape.
   const auto ends_above = [&](double knob, double level) {
+    const Curve curve = drift_after(branch, lengths[4]);
     Rung rung{{knob}};
-    look_at(drift_after(branch, lengths[4]), rung, 1);
-    return exceeds(rung.means[column::order], level, usual_replicas / 2.0 - 1);
+    Answer above = Answer::not_yet;
+    while (above == Answer::not_yet && rung.level < Reading::last_level - 1) {
+      look_at(curve, rung, 1);
+      above = exceeds(rung.means[column::order], level, usual_replicas / 2.0 - 1);
+    }
+    return above;
   };
-  if (ends_above(fold.value->value, fold_order) == Answer::yes) return fold;
+  // A start that cannot be told from the fold has the same threshold, to second order.
+  if (ends_above(fold.value->value, fold_order) != Answer::no) return fold;
 
   Crossing end = upper_end(branch, outline, highest_between(outline, first, index), tolerance);
   if (end.means.empty()) return end;
