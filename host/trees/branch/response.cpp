@@ -68,8 +68,8 @@ class Pilot {
     add(between_unlike());
     std::vector<Response> responses;
     for (const Trial& trial : trials_) {
-      // With side information, a fold above a hidden point must not pass for no transition.
-      if (trial.hidden && problem_.informs() && !(&trial)[1].hidden) {
+      // The branch falls steeply from the last hidden point, and the outline must know that.
+      if (trial.hidden && !(&trial)[1].hidden) {
         const double start = trial.response.start;
         responses.push_back(
             {start, start, axis_.origin + axis_.sign() * trial.low, 2 * slope_doubt});

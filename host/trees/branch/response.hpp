@@ -29,7 +29,8 @@ struct Response {
 };
 
 /// By rising order. Unless the observer's start is weak, it leaves out fixed points that need a far
-/// stronger signal than one above them, since no run from the informed start comes near those.
+/// stronger signal than one above them, since no run from the informed start comes near those. Only
+/// the last of them is there, as a guess.
 std::vector<Response> measure_responses(Session& session, const Problem& problem, const Axis& axis);
 
 /// Interpolates, or takes the nearer end.

@@ -32,8 +32,9 @@ std::optional<Crossing> Transitions::departure() {
   const std::vector<OutlinePoint>& points = outline_.points();
   const Turn* turn = !turns_.empty() && turns_[0].first == 0 ? turns_.data() : nullptr;
   const bool folds_back = std::ranges::any_of(turns_, [&](const Turn& one) {
-    return one.proved && points[one.fold].sound && (&one == turn || !points[0].sound) &&
-           points[one.fold].strength.value < points[0].strength.value;
+    return one.proved && points[one.fold].sound &&
+           (!points[0].sound ||
+            (&one == turn && points[one.fold].strength.value < points[0].strength.value));
   });
   if (branch_.problem().informs() || folds_back) return std::nullopt;
   const std::size_t lowest = outline_.starts_at_zero() ? 1 : 0;
