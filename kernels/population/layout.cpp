@@ -22,7 +22,7 @@ int most_inputs(const Inputs& inputs, const Steering& steering) {
 Geometry geometry_of(const Job& job) {
   const CompiledRule& rule = *job.rule.compiled;
   // A run that is shorter than `measure_every` has only the cheap sums.
- if (job.members == 0 || job.members % member_multiple != 0 ||
+  if (job.members == 0 || job.members % member_multiple != 0 ||
       std::ssize(job.inputs) != rule.stages ||
       (job.schedule.block_length % job.schedule.measure_every != 0 &&
        job.schedule.measure_every <= job.schedule.generations())) {

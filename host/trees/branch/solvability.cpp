@@ -82,7 +82,8 @@ std::optional<Solvability> below_hump(const Branch& branch, Outline& outline) {
     if (!turn.proved) continue;
     const std::vector<OutlinePoint>& points = outline.points();
     const std::size_t hump = highest_between(outline, turn.first, turn.fold);
-    if (hump == 0 && branch.problem().unstable()) continue;
+    if (hump == 0 ? branch.problem().unstable() : points[hump].strength.value < -far_selection / 4)
+      continue;
     if (hump == 0 || exceeds(points[hump].strength, 0, Outline::freedom) == yes) {
       for (std::size_t i = hump; i-- > 0;) {
         if (points[i].strength.value < 0 &&
