@@ -43,11 +43,12 @@ Outline::Outline(Curve curve, double sign, const std::vector<OutlinePoint>& poin
       readings.push_back(&points_[i]);
   }
   measure(readings);
-  if (!linear) return;
+  if (!linear && (points_.front().level < 0 || points_.front().slope > usual_slope_doubt)) return;
   const auto rough = [](const OutlinePoint& point) { return !point.sound && !point.clamped; };
   if (const auto kept = std::ranges::find_if_not(points_, rough); kept != points_.end())
     points_.erase(points_.begin(), kept);
-  points_.insert(points_.begin(), {{.level = Reading::last_level, .sound = true}, *linear});
+  if (linear)
+    points_.insert(points_.begin(), {{.level = Reading::last_level, .sound = true}, *linear});
 }
 
 bool Outline::refine(std::size_t first, std::size_t last, int last_level) {
