@@ -173,6 +173,8 @@ TEST(Threshold, ContinuousAtKestenStigumForTwoAndThreeColors) {
         {Potts{.q = 3, .antiferro = true}, Children{9}, 8.0 / 9},
         {Potts{.q = 2}, Degrees{{{1, 0.5}, {6, 0.5}}}, (1 - std::sqrt(7.0 / 30)) / 2},
         {Coloring{2}, Poisson{}, 1},
+        {Potts{.q = 4, .eps = 0}, Poisson{}, 1},
+        {Potts{.q = 7, .eps = 0}, Poisson{}, 1},
         {Coloring{3}, Poisson{}, 4}}) {
     const Threshold found = find_threshold(model, ensemble);
     EXPECT_EQ(found.transition, Transition::continuous) << truth;

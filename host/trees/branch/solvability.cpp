@@ -128,7 +128,9 @@ Answer goes_up(const Branch& branch, const Solvability& lower, const Solvability
 }  // namespace
 
 std::optional<double> first_slope(const Problem& problem) {
-  return problem.facts.quadratic ? std::optional(-*problem.facts.quadratic) : std::nullopt;
+  // The expansion is in faint members, and has nothing to say if each is frozen or blank.
+  if (!problem.facts.quadratic || problem.facts.all_or_nothing) return std::nullopt;
+  return -*problem.facts.quadratic;
 }
 
 Outline selection_outline(const Branch& branch) {
