@@ -69,7 +69,7 @@ class Pilot {
     std::vector<Response> responses;
     for (const Trial& trial : trials_) {
       // The branch falls steeply from the last hidden point, and the outline must know that.
-      if (trial.hidden && !(&trial)[1].hidden) {
+      if (trial.hidden && !(&trial)[1].hidden && !(&trial)[1].response.beyond) {
         const double start = trial.response.start;
         responses.push_back(
             {start, start, axis_.origin + axis_.sign() * trial.low, 2 * slope_doubt});
