@@ -19,6 +19,8 @@ using Polynomial = boost::math::tools::polynomial<double>;
 using enum Landmark::Type;
 
 constexpr int grid_steps = 60;
+/// On an irregular tree the bias is a constant times 1/M only from about this size on.
+constexpr double linear_from = 1024;
 
 /// The lowest minimum inside the window, or else its lower end.
 double lowest_point(const Polynomial& p) {
@@ -186,7 +188,7 @@ Fit fit_branch(std::span<const Sample> samples, const Window& window, const Land
   double weights = 0;
   for (const Sample& sample : samples) {
     const double weight = sample.updates / sample.members / sample.members;
-    doubt += weight * std::max(512 / sample.members, sample.roughness / roughest);
+    doubt += weight * std::max(linear_from / sample.members, sample.roughness / roughest);
     weights += weight;
     updates += sample.companion ? 0 : sample.updates;
     generations += sample.companion ? 0 : sample.updates / sample.members;
