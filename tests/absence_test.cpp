@@ -96,6 +96,36 @@ TEST(Absence, AFieldScanFollowsOneSolutionDownToZero) {
   EXPECT_EQ(found.status, Status::ok);
 }
 
+TEST(Absence, AFaintRevealLeavesTheJumpInPlace) {
+  // Of 3-XORSAT, the least of α(x) = −ln((1 − x)/(1 − R))/(3x²) above x = 1/2.
+  constexpr double reveal = 1e-3;
+  double fold = 1;
+  for (int i = 5000; i < 9000; ++i)
+    fold = std::min(fold, -std::log((1 - i * 1e-4) / (1 - reveal)) / (3e-8 * i * i));
+  const Model model = with(Xorsat{3}, {{"reveal", reveal}});
+  EXPECT_TRUE(agrees(rows_of(model, Alpha{}, Kind::reconstruction, "", 1e-3).at(0).threshold, fold,
+                     0, 1e-3));
+  const Model soft = with(Potts{.q = 20}, {{"reveal", reveal}});
+  EXPECT_EQ(rows_of(soft, Children{4}, Kind::reconstruction, "", 1e-3).at(0).transition,
+            Transition::discontinuous);
+}
+
+TEST(Absence, CoexistenceInAFieldIsWhereTheFreeEntropiesCross) {
+  const double beta =
+      values_of(rows_of(Potts{.q = 10, .field = 0.1}, Degree{4}, Kind::coexistence, "beta")).at(0);
+  const auto from = [&](Boundary start) {
+    return replica_symmetric(Potts{.q = 10, .beta = beta, .field = 0.1}, Degree{4},
+                             {.start = start});
+  };
+  const auto value = [](const std::optional<Estimate>& one) {
+    return one.value_or(Estimate{NAN, 0}).value;
+  };
+  EXPECT_NEAR(value(from(Boundary::plus).free_entropy), value(from(Boundary::free).free_entropy),
+              1e-10);
+  EXPECT_GT(value(from(Boundary::plus).magnetization),
+            value(from(Boundary::free).magnetization) + 0.5);
+}
+
 TEST(Rows, SayWhichSolutionTheyAreAboutAndNoMore) {
   const Threshold ferro = rows_of(Ising{}, Degree{4}, Kind::spin_glass).at(0);
   EXPECT_EQ(ferro.solution, "symmetric");
