@@ -192,8 +192,7 @@ class Pilot {
         const double first = u_of(*open[i], traces[i], 0);
         const double second = u_of(*open[i], traces[i], 1);
         // Where the order has saturated, or sunk to what side information gives, only noise tells
-        // the
-        // two apart. It is then far from its start.
+        // the two apart. It is then far from its start.
         const double moved = second - open[i]->response.start;
         const bool grows =
             moved > -1 && (second > first || (moved > 1 && first - second < moved / 2));

@@ -116,7 +116,9 @@ FixedPoint run_to_depth(Session& session, const Problem& problem, std::uint32_t 
       break;
     }
   }
-  const bool starved = seeds > 0 && seeds * result.members * result.replicas < 1 / roughest;
+  // Each population needs a few of them, and all together enough not to be rough.
+  const double seeded = seeds * result.members;
+  const bool starved = seeds > 0 && (seeded < 8 || seeded * result.replicas < 1 / roughest);
   if (starved || !is_healthy(result.means, problem)) result.status = Status::not_converged;
   return result;
 }
